@@ -54,8 +54,8 @@ def labelled_rows(data: Dataset) -> Dataset:
     if len(classes) < 2:
         found = f"only the label {classes[0]!r}" if classes else "no labels"
         raise InputError(
-            f"{data.name} has {found}, and at least two classes are needed; add a label column, "
-            "or give one file or folder for each gas"
+            f"{data.name} has {found}, and at least two classes are needed; name the column of "
+            "labels with --label, or give one file or folder for each gas"
         )
     if len(classes) > MAX_CLASSES:
         raise InputError(

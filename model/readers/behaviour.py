@@ -16,7 +16,9 @@ from .table import Table, numbered
 _MOST_ROWS = 20_000
 _FEWEST_ROWS = 8
 _MOST_SETTINGS = 16
-_GAS = re.compile(r"gas|voc|co|no|nh|lpg|smoke|alcohol|iaq|pp[mb]|\d", re.IGNORECASE)
+_GAS = re.compile(
+    r"gas|sens|voc|co|no|nh|lpg|smoke|iaq|pid|ammon|ol\b|[aeo]ne\b|gen\b|pp[mb]|\d", re.IGNORECASE
+)
 
 
 class _Column:
@@ -27,6 +29,7 @@ class _Column:
     steps:  from each row to the next of the same file.
     moves:  how often it differs from the last row of the same file and class.
     dosed:  it is zero all through half of the classes or more, and ranges widely in the others.
+    tells:  each of several classes has a range of it to itself.
     """
 
     def __init__(self, name: str, kin: bool, values: Floats, files: Ints, labels: Ints) -> None:
@@ -41,6 +44,8 @@ class _Column:
         zeros = np.bincount(labels, values == 0) / np.bincount(labels)
         apart = np.isin(zeros, (0, 1)).all() and zeros.mean() >= 0.5
         self.dosed = bool(apart and len(self.levels) > 2 and self.levels[-1] >= 2 * self.levels[1])
+        ranked = labels[np.argsort(values)]
+        self.tells = 0 < np.count_nonzero(np.diff(ranked)) == labels.max()
 
     @property
     def is_counter(self) -> bool:
@@ -106,6 +111,7 @@ def _reasons(columns: Sequence[_Column]) -> dict[int, str]:
     # Several gases, each dosed in whole numbers beside readings that have fractions.
     recipe = sum(c.dosed for c in columns) > 1 and sum(not c.whole for c in columns) > 2
     family = [column for column in columns if column.kin]
+    telling = sum(column.tells for column in columns)
     fine_family = len(family) > 2 and not any(column.whole for column in family)
 
     def reason(column: _Column) -> str:
@@ -125,10 +131,13 @@ def _reasons(columns: Sequence[_Column]) -> dict[int, str]:
             return "recipe"
         if recipe and column.dosed and column.whole:
             return "recipe"
+        if not name or _GAS.search(name):
+            return ""
+        # Such as the laboratory's value from which the labels were made.
+        if column.tells and telling == 1 and (len(family) > 2 or 2.5 * len(levels) <= rich):
+            return "copy of the label"
         small = column.whole and levels[0] >= 0 and levels[-1] <= 120
-        return (
-            "unlike the sensors" if fine_family and small and not _GAS.search(name or "0") else ""
-        )
+        return "unlike the sensors" if fine_family and small else ""
 
     reasons = {i: why for i, column in enumerate(columns) if (why := reason(column))}
     unnamed = {i: c.levels for i, c in enumerate(columns) if not c.name and i not in reasons}

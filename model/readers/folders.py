@@ -11,7 +11,9 @@ from .formats import SUFFIXES, UNREADABLE_SUFFIXES
 from .options import MAX_BYTES, MAX_FILES
 
 _HIDDEN = (".", "~$", "__MACOSX")
-_PAPERWORK = re.compile(r"read_?me|licen[cs]e|copying|notes?|requirements|sha\d+sums", re.I)
+_PAPERWORK = re.compile(
+    r"read_?me|licen[cs]e|copying|notes?|info|description|meta_?data|requirements|sha\d+sums", re.I
+)
 
 
 def data_files(path: Path) -> tuple[list[Path], list[Path]]:

@@ -17,7 +17,7 @@ from .binary import array_sheet, workbook_sheets
 from .documents import json_sheet
 from .headings import amount_unit
 from .options import GUESS, Expected, ReadOptions
-from .roles import assign_roles
+from .roles import UP, assign_roles
 from .scans import find_steps, fold_scans
 from .sheet import Body, Sheet, column_title
 from .table import Table, numbered
@@ -87,6 +87,7 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
     steps = None if options.kind == "raw" else find_steps(sheet, roles)
     empty = [column for column, reason in roles.ignored.items() if reason == "empty"]
     textual = [column for column in (roles.label, roles.group) if column is not None]
+    textual += roles.hints
     lenient = [column for column in (roles.clock, roles.amount) if column is not None]
     body = sheet.load(roles.sensors, [*textual, *empty, *(steps or ())], lenient)
     if not len(body.lines):
@@ -94,7 +95,7 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
     _require_empty(sheet, body, empty)
     count = len(roles.sensors)
     extras: dict[int | None, Floats] = dict(zip(lenient, body.numbers[:, count:].T, strict=True))
-    amount = roles.amount
+    amount, naming = roles.amount, roles.hints if roles.label is None else [roles.label]
     unit = "" if amount is None else amount_unit(f"{sheet.names[amount]} {sheet.sample[0][amount]}")
     table = Table(
         sheet.source,
@@ -102,7 +103,7 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
         sheet.form,
         mark_failed(body.numbers[:, :count]),
         plain_columns(sheet.names[column] for column in roles.sensors),
-        None if roles.label is None else _labels(body.texts[roles.label]),
+        _labels(sheet, body, naming),
         body.lines,
         unit=sheet.unit,
         page=sheet.page,
@@ -112,13 +113,14 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
         parts=None if roles.group is None else numbered(body.texts[roles.group]),
         amounts=extras.get(amount),
         amount_unit=unit,
-        label_column="" if roles.label is None else column_title(sheet.names, roles.label),
+        label_column=", ".join(column_title(sheet.names, column) for column in naming),
         label_guessed=roles.label_guessed,
+        label_hinted=bool(roles.hints),
         settled=roles.settled,
         ignored={
             column_title(sheet.names, column): reason
             for column, reason in sorted(roles.ignored.items())
-            if sheet.names[column] or reason != "empty"
+            if column not in naming and (sheet.names[column] or reason != "empty")
         },
         skipped=body.skipped | dict.fromkeys(body.cut, ""),
         cut=body.cut,
@@ -132,7 +134,8 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
 def _require_empty(sheet: Sheet, body: Body, columns: Sequence[int]) -> None:
     """Columns that looked empty in the sample must be so throughout."""
     for column in columns:
-        for row in np.flatnonzero(body.texts[column] != "")[:1]:
+        if (filled := body.texts[column] != "").any():
+            row = filled.argmax()
             raise InputError(
                 f"{sheet.source}, {sheet.unit} {body.lines[row]}: {body.texts[column][row]!r} is "
                 f"in {column_title(sheet.names, column)}, which is otherwise empty; name that "
@@ -147,7 +150,15 @@ def mark_failed(values: Floats) -> Floats:
     return values
 
 
-def _labels(texts: Texts) -> Texts:
+def _labels(sheet: Sheet, body: Body, columns: Sequence[int]) -> Texts | None:
+    """From one column of names, or from several flags."""
+    if not columns:
+        return None
+    if len(columns) > 1:
+        ups = np.array([np.isin(body.texts[column], list(UP)) for column in columns])
+        classes = np.array([sheet.names[column] for column in columns], object)
+        return np.asarray(np.where(ups.sum(axis=0) == 1, classes[ups.argmax(axis=0)], ""))
+    texts = body.texts[columns[0]]
     names = {text: cells.label(text) for text in set(texts)}
     if all(text == name for text, name in names.items()):
         return texts

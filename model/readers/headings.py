@@ -20,11 +20,14 @@ _ROLES = {
     "luftfeuchte humidite humedad umidade kelembaban влажность 湿度",
     "pressure": "pres press pressure baro hpa druck luftdruck pression presion давление 气压 気圧",
     "altitude": "altitude alt latitude longitude",
+    "weather": "dht sht aht bmp dew dewpoint",
+    "electronics": "battery batt vbat vbatt vcc rssi",
     "index": "index idx id unnamed",
     "subject": "age sex gender bmi smoker weight height",
     "concentration": "concentration conc konzentration 浓度",
-    "note": "note notes comment comments remark remarks batch phase state status operator "
-    "filename flow setpoint",
+    "note": "note notes comment comments remark remarks batch phase operator filename flow "
+    "setpoint",
+    "status": "state status",
 }
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 # These say so only as the whole heading: `NO` and `sample 3` may well be sensors.
@@ -35,6 +38,7 @@ _ROLE_OF_HEADING = {
         "temperature": "t c,t f,t k,t degc",
         "humidity": "h,ah",
         "pressure": "p pa,p kpa",
+        "electronics": "heater voltage,heater voltage v,supply voltage,supply voltage v",
         "index": ",n,i,nr,num,number,row,line,count,counter,seq,step,sample,sample no,"
         "sample number,sample nr,s no,sr no,serial,repeat,replicate,parallel,cycle,序号,编号",
         "concentration": "ppm,ppmv",

@@ -37,10 +37,12 @@ def mend(table: Table, kind: Kind) -> Table:
     Among exposures, one is an error. A recording holds the last reading over a short gap, and a
     clip loses the row; both with a warning.
     """
-    for fault in table.cut.values():
+    if table.cut:
+        fault, *others = table.cut.values()
         if kind == "table":
             raise InputError(fault)
-        log.warning("%s; it is left out", fault.rpartition(";")[0])
+        more = f", as are {len(others)} more" if others else ""
+        log.warning("%s; it is left out%s", fault.rpartition(";")[0], more)
     missing = np.isnan(table.values)
     if not missing.any():
         return table
@@ -97,4 +99,4 @@ def _fault(readings: Floats, top: float) -> str:
         return ""
     # On a noisy plateau the top value is rarer than the next.
     counts = np.unique(readings, return_counts=True)[1]
-    return "saturated" if counts[-1] > counts[-2] else ""
+    return "saturated" if counts[-1] > 1.5 * counts[-2] else ""

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..angle.format import MAX_CLASSES
 from ..dataset import label_key, spelling
 from ..errors import InputError
 from .cells import is_number, tidy
 from .headings import AMOUNT_UNIT
-from .options import Expected, LabelSource, ReadOptions
+from .options import MAX_FILES, Expected, LabelSource, ReadOptions
 from .roles import CLASS_NUMBERS
 from .table import Table
 from .trace import Trace
@@ -31,10 +32,12 @@ _NUMBERING = re.compile(
     re.IGNORECASE,
 )
 # The digit of `2-propanol` or `1_butanol` is part of the name, but not that of `20-4-clove`.
-_LOCANT = r"[0-9][-_ ](?:prop|but|pent|hex|hept|oct)|(?<![0-9]-)[0-9]-[^\W\d]"
+_CHAIN = r"[0-9][-_ ](?i:prop|but|pent|hex|hept|oct)"
+_LOCANT = rf"{_CHAIN}|(?<![0-9]-)[0-9]-[^\W\d]"
 _LEADING_NUMBERS = re.compile(
     rf"^(?:(?!{_LOCANT})(?:{_WORD}[_ -]?)?[0-9]+(?:T[0-9]+)?[._ -]+)+", re.IGNORECASE
 )
+_COUNTING = re.compile(rf"[0-9].*|{_WORD}[0-9]*", re.IGNORECASE)
 _NO_GAS = re.compile(rf"(?:{_WORD}|file|{_MADE_UP})?[0-9._ -]*", re.IGNORECASE)
 _PERIOD = re.compile(rf"(?:{_PERIODS})[0-9._ -]*|[0-9]{{4}}[0-9._ -]*", re.IGNORECASE)
 _NAMED_AMOUNT = re.compile(rf"(?<![0-9,])([0-9]+(?:\.[0-9]+)?)[ _]?({AMOUNT_UNIT.pattern})", re.I)
@@ -61,9 +64,33 @@ def file_labels(paths: Sequence[Path]) -> list[str]:
     return labels
 
 
+def _unnumbered(name: str) -> str:
+    """A name less its numbering wherever that stands: `S1_tea_20ppm_am` is `S_tea_am`."""
+    if re.search(rf"^(?:{_LOCANT})|{_CHAIN}", name):
+        return name
+    words = (word for word in re.split(r"[._ #-]+", name) if not _COUNTING.fullmatch(word))
+    return "_".join(w if _FORMULA.fullmatch(w) else w.rstrip("0123456789") for w in words)
+
+
+def _grouped(names: list[str]) -> list[str]:
+    """Names of which no two agree, or that are too many for classes, may hide more numbering."""
+    distinct = set(names) - {""}
+    if min(len(names), MAX_CLASSES + 1) <= _count(distinct) <= MAX_FILES:
+        bare = {name: _unnumbered(name) for name in distinct}
+        if all(bare.values()) and 1 < _count(bare.values()) <= len(distinct) // 2:
+            return [bare.get(name, "") for name in names]
+    return names
+
+
 def _text(name: str) -> str:
     """A name from the file system, whatever the locale, as text that can be stored."""
     return tidy(os.fsencode(name).decode(errors="replace"))
+
+
+def _as_known(name: str, classes: set[str]) -> str:
+    """`name`, or the class that `_grouped` made of such names."""
+    bare = _unnumbered(name)
+    return bare if spelling(name) not in classes and spelling(bare) in classes else name
 
 
 def _count(names: Iterable[str]) -> int:
@@ -79,11 +106,14 @@ class _Paths:
 
     def __init__(self, paths: Sequence[Path], classes: Sequence[str]) -> None:
         self._first, self._known = paths[0], set(map(spelling, classes))
+        files = file_labels(paths)
+        if classes:
+            files = [_as_known(name, self._known) for name in files]
         self.labels: dict[LabelSource, list[str]] = {
             "none": [""] * len(paths),
             "folder": [_text(path.absolute().parent.name) for path in paths],
             "stem": [_text(path.stem) for path in paths],
-            "file": file_labels(paths),
+            "file": files if classes else _grouped(files),
             "column": [""] * len(paths),
         }
         self._folders = ["" if _PERIOD.fullmatch(name) else name for name in self.labels["folder"]]
@@ -116,9 +146,9 @@ def label_tables(
     """Give every table labels, with one spelling for each class, and say where they are from."""
     classes = expected.classes if expected else ()
     paths, source = _Paths(list(map(_naming_path, tables)), classes), options.labels_from
-    for table in tables if source == "column" and expected is None else ():
-        if table.labels is None:
-            raise InputError(f"{table.source} has no label column; name one with --label")
+    lacking = [table.source for table in tables if table.labels is None]
+    if lacking and source == "column" and expected is None:
+        raise InputError(f"{lacking[0]} has no label column; name one with --label")
     if source is None and _column_decides(tables, paths, options, expected):
         source = "column"
     source, names = (source, paths.labels[source]) if source else paths.guess()
@@ -128,8 +158,9 @@ def label_tables(
         if source != "column" or table.labels is None:
             labels = np.full(len(table.values), spelt.setdefault(label_key(name), name), object)
         else:
-            same = {x: spelt.setdefault(label_key(x), x) for x in dict.fromkeys(table.labels)}
-            labels = np.fromiter(map(same.__getitem__, table.labels), object, len(table.labels))
+            cells = _grouped(table.labels.tolist())
+            same = {x: spelt.setdefault(label_key(x), x) for x in dict.fromkeys(cells)}
+            labels = np.fromiter(map(same.__getitem__, cells), object, len(cells))
         if source != "column" and table.label_column:
             table = replace(table, ignored=table.ignored | {table.label_column: "not the label"})
         labelled.append(_with_named_amount(replace(table, labels=labels)))
@@ -165,9 +196,16 @@ def _column_decides(
         return False
     if options.label or labels & classes:
         return True
+    if all(table.label_hinted for table in labelled):
+        return expected is None and not paths.tell and len(labels) > 1
+    guessed = all(table.label_guessed for table in labelled)
+    if guessed and expected and expected.reading.labels_from not in (None, "column"):
+        return False
     if options.kind in (None, "raw") and _holds_phases(labelled, orders, paths, bool(classes)):
         return False
-    if not paths.tell or not all(table.label_guessed for table in labelled):
+    if expected is None and paths.tell and len(labels) == 1 and len(labelled) == len(tables):
+        return False
+    if not paths.tell or not guessed:
         return True
     if expected is None and all(map(is_number, labels)):
         if paths.takes and all(set(order) == labels for order in orders):
@@ -187,7 +225,9 @@ def _holds_phases(
         return False
     # In any language, takes of a gas go once through the same few phases.
     columns = (table.labels for table in tables if table.labels is not None)
-    once = paths.takes and all((each[1:] != each[:-1]).sum() < 4 for each in columns)
+    once = all((each[1:] != each[:-1]).sum() < 4 for each in columns) and (
+        paths.takes or all(t.label_guessed and Trace(t.values).leaves_air for t in tables)
+    )
     alike = not gases or (len(orders) == 1 and (once or len(gases) < 2))
     return alike and 2 * sum(Trace(table.values).has_event for table in tables) > len(tables)
 

@@ -17,6 +17,7 @@ from .options import Expected, ReadOptions
 from .sheet import HEAD_ROWS, Sheet, column_title, find_column, matching
 
 CLASS_NUMBERS = range(-1, MAX_CLASSES + 1)
+UP, _DOWN = {"1", "1.0", "True", "TRUE"}, {"0", "0.0", "False", "FALSE"}
 _ROWS_TO_SHOW_A_COUNTER = 6
 
 
@@ -26,6 +27,8 @@ class Roles:
 
     ignored:       why each other column is not read.
     label_guessed: no heading or option named the label column; only its cells suggest it.
+    hints:         with no `label`, ignored columns that may name the class if nothing else does:
+                   a status in words, or flags that are each headed by one.
     settled:       the options or the model named the sensors, so none is to be doubted.
     clock, amount: the numeric columns of time and of concentration.
     step:          the usual time between rows, in `seconds` where that unit is known; None if no
@@ -37,6 +40,7 @@ class Roles:
     group: int | None = None
     ignored: dict[int, str] = field(default_factory=dict)
     label_guessed: bool = False
+    hints: list[int] = field(default_factory=list)
     settled: bool = False
     clock: int | None = None
     amount: int | None = None
@@ -115,8 +119,10 @@ def assign_roles(sheet: Sheet, options: ReadOptions, expected: Expected | None) 
     # What was asked for by name is beyond doubt, and stands aside while the rest is judged.
     sure = [i for i in dict.fromkeys(chosen or wanted) if i in roles.sensors]
     roles.sensors = [i for i in roles.sensors if i not in sure]
+    flags = _set_flags_aside(roles, columns)
     _go_by_headings(roles, columns)
     _place_text(roles, columns, sheet, options)
+    states = [i for i, why in roles.ignored.items() if why == "status" and columns[i].is_words]
     complete = expected and len(wanted) in (len(expected.columns), len(expected.sensors))
     if chosen or (wanted and complete):
         roles.ignored |= dict.fromkeys(
@@ -128,6 +134,7 @@ def assign_roles(sheet: Sheet, options: ReadOptions, expected: Expected | None) 
     else:
         roles.sensors = sorted(sure + roles.sensors)
         _fit_to_model(roles, columns, expected)
+    roles.hints = (flags or states[:1]) if roles.label is None else []
     if not roles.sensors:
         raise InputError(f"{sheet.source} has no column of sensor readings; name some in --columns")
     roles.settled = bool(chosen) or len(roles.sensors) <= len(expected.sensors if expected else ())
@@ -170,14 +177,25 @@ def _with_stored(options: ReadOptions, stored: ReadOptions, sheet: Sheet) -> Rea
     )
 
 
+def _set_flags_aside(roles: Roles, columns: Sequence[_Column]) -> list[int]:
+    """Ignore headed flags of which each row has one up, as one-hot labels do; and give them."""
+    flags = [i for i in roles.sensors if columns[i].name and set(columns[i].cells) <= UP | _DOWN]
+    rows = zip(*(columns[i].cells for i in flags), strict=True)
+    if len(flags) < 2 or any(sum(cell in UP for cell in row) != 1 for row in rows):
+        return []
+    for i in flags:
+        roles.ignore(i, "flag")
+    return flags
+
+
 def _go_by_headings(roles: Roles, columns: Sequence[_Column]) -> None:
     """Take the best column that is headed as a label, and ignore those of other quantities."""
     ranks = {i: columns[i].label_rank for i in roles.sensors if roles.label is None}
     labels = sorted(
         (rank, not columns[i].is_text, i) for i, rank in ranks.items() if rank is not None
     )
-    for *_, i in labels[:1]:
-        roles.take_label(i, guessed=False)
+    if labels:
+        roles.take_label(labels[0][-1], guessed=False)
     for *_, i in labels[1:]:
         roles.ignore(i, "another label")
     for i in list(roles.sensors):
@@ -213,7 +231,9 @@ def _place_text(
     texts = [i for i in roles.sensors if columns[i].is_words]
     if roles.label is None and not options.label and options.labels_from in (None, "column"):
         repeating = [i for i in texts if 1 < len(set(columns[i].cells)) < len(columns[i].cells)]
-        if len(likely := repeating or texts) > 1:
+        # Several words that every line has are what a sketch prints around its readings.
+        varying = any(len(set(columns[i].cells)) > 1 for i in texts)
+        if len(likely := repeating or (texts if varying or len(texts) == 1 else [])) > 1:
             raise InputError(
                 f"{sheet.source}: the label may be in "
                 f"{' or '.join(column_title(sheet.names, i) for i in likely)}; name it with "

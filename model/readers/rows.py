@@ -15,6 +15,7 @@ from .layout import Row, Top, guess_decimals, is_remark
 from .sheet import Body, Sheet, column_title, sample_rows
 
 _BLOCK_ROWS = 4096
+_FEW_CUT_LINES = 2  # besides one in a hundred, which a serial line may garble
 
 
 @dataclass
@@ -93,15 +94,13 @@ class RowReader:
             body.skipped[line] = "" if cells == self.header else " ".join(cells)
             return False
         if not fits:
-            fault = (
+            quoting = ", and quote any label that holds the separator" if cells[width:] else ""
+            body.cut[line] = (
                 f"{self.source}, line {line}: {len(cells)} cells, where other rows have {width}; "
-                "correct or remove that line"
-                + ", and quote any label that holds the separator"
-                * (len(cells) > width)
+                f"correct or remove that line{quoting}"
             )
-            if len(cells) > width or 0 < row < len(self.rows) - 1:
-                raise InputError(fault)
-            body.cut[line] = fault
+            if len(body.cut) > _FEW_CUT_LINES + len(self.rows) // 100:
+                raise InputError(next(iter(body.cut.values())))
             return False
         if None in values:
             column = strict[values.index(None)]

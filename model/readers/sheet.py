@@ -24,7 +24,7 @@ class Body:
     texts:   the cells of each text column, by its position.
     lines:   (rows,) each row's line in the file.
     skipped: the text of each line that is neither headings nor a row, by its number.
-    cut:     what is wrong with a first or last line that is incomplete, by its number.
+    cut:     what is wrong with each line that has too few or too many cells, by its number.
     """
 
     numbers: Floats

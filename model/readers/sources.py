@@ -23,7 +23,7 @@ from .joining import batch_name, join
 from .kinds import guess_kind
 from .labels import file_labels, label_tables
 from .marks import with_marks
-from .options import GUESS, Expected, ReadOptions
+from .options import GUESS, Expected, LabelSource, ReadOptions
 from .sheet import EmptyError
 from .survey import Survey
 from .table import Table
@@ -157,9 +157,13 @@ def _at_rate(table: Table, rate_hz: float | None) -> Table:
     return table
 
 
-def _to_store(options: ReadOptions, tables: Sequence[Table], labels_from: str) -> ReadOptions:
+def _to_store(
+    options: ReadOptions, tables: Sequence[Table], labels_from: LabelSource
+) -> ReadOptions:
     """The options for a model to keep. Without headings, only places can tell it its sensors."""
     first = tables[0]
+    if first.label_guessed and labels_from not in ("column", "none"):
+        options = replace(options, labels_from=labels_from)  # lest that column teach it later
     if not first.ignored or not first.width or len({(t.width, t.places) for t in tables}) > 1:
         return replace(options, width=first.width)
     label = None if first.label_place is None or labels_from != "column" else first.label_place + 1

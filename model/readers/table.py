@@ -27,12 +27,13 @@ class Table:
     parts:   (rows,) the recording that each row is from, where a column tells.
     times:   (rows,) in seconds; and `amounts` are concentrations, where columns tell.
     marks:   the rows at which marker lines start a cycle.
+    label_guessed, label_hinted: only its cells suggest the label column; it is a last resort.
     settled: the options or a model named the sensors.
     timed:   a time column ticks regularly.
     is_exposures: the format says that each row is one.
     ignored: why each column is not read, by its title.
     skipped: the text of the lines that hold no row, such as titles, by their number.
-    cut:     what is wrong with an incomplete first or last line, by its number.
+    cut:     what is wrong with each line that has too few or too many cells, by its number.
     """
 
     source: str
@@ -54,6 +55,7 @@ class Table:
     marks: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     label_column: str = ""
     label_guessed: bool = False
+    label_hinted: bool = False
     settled: bool = False
     timed: bool = False
     is_exposures: bool = False

@@ -24,13 +24,20 @@ from .sheet import HEAD_ROWS, Body, EmptyError, Sheet, require_width
 CODE_PAGES = ("cp1252", "gb18030")
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", *CODE_PAGES]
 _MOST_CHAOS = 0.25
-_MAX_LINE = 100_000
+_MAX_LINE, _OPENING = 100_000, 20_000  # characters
 _BLANK = ',;|"\x1a' + "".join(filter(str.isspace, map(chr, range(0x3001))))
-_SERIAL_MONITOR_STAMP = re.compile(r"^[0-9]{2}:[0-9]{2}:[0-9]{2}\.[0-9]{3} -> ?", re.MULTILINE)
-NAMED_VALUE = re.compile(
-    r'"?([^\W\d][\w.-]*(?: [0-9]{1,2})?(?: ?\([^()]{1,9}\))?)"? ?[:=] *(?=[-+.0-9]|nan|inf|ovf)'
+# What a terminal or a logger puts before each line. It is a column only if it is set off like one.
+_TIME = r"^\[?(?:[-0-9/.]{8,10}[ T])?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?\]?"
+_STAMPED = re.compile(rf"{_TIME}(?: -?>| - |[ \t](?:(?:\w+[:=] ?)?[-0-9.]+[,;|] ?){{2}})", re.M)
+_STAMP = re.compile(rf"{_TIME}[ \t](?:-?> ?|- )?(?:(?:INFO|DEBUG)[ :-]+)?", re.M)
+# A whole line as Python prints bytes, in quotes, in brackets, or ended by its only semicolon.
+_WRAPPED = re.compile(
+    r"""^(?:b'(.*?)(?:\\[rn])*'|"([^"\n]*)"|[\[{(<](.*[0-9])[\]})>],?|([^;\n]*);)$""", re.M
 )
-_BRACKETED = re.compile(r"^[\[{(](.*[0-9])[\]})],?$", re.MULTILINE)
+NAMED_VALUE = re.compile(
+    r"""['">]?([^\W\d][\w.-]*(?: [0-9]{1,2})?(?: ?\([^()]{1,9}\))?)"""
+    r"""(?i: sensor| value| reading| level)*['"]? ?[:=] *(?=[-+.0-9]|nan|inf|ovf)"""
+)
 
 
 def read_lines(path: Path, encoding: str | None) -> tuple[list[str], str]:
@@ -47,11 +54,17 @@ def text_lines(text: str, source: str) -> list[str]:
         raise InputError(f"{source} has more than the limit of {MAX_LINES:,} lines; split it")
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text)
-    if _SERIAL_MONITOR_STAMP.search(text, 0, _MAX_LINE):
-        text = _SERIAL_MONITOR_STAMP.sub("", text)
-    if len(_BRACKETED.findall(text, 0, _MAX_LINE)) > text.count("\n", 0, _MAX_LINE) / 2:
-        text = _BRACKETED.sub(r"\1", text)
-    return text.replace("\ufeff", "").replace("\0", " ").split("\n")
+    text = text.replace("\ufeff", "")
+    if _most_lines(_STAMPED, text):
+        text = _STAMP.sub("", text)
+    if _most_lines(_WRAPPED, text):
+        text = _WRAPPED.sub(r"\1\2\3\4", text)
+    return text.replace("\0", " ").split("\n")
+
+
+def _most_lines(pattern: re.Pattern[str], text: str) -> bool:
+    lines = list(filter(None, text[:_OPENING].split("\n")))
+    return 2 * sum(bool(pattern.match(line)) for line in lines) > len(lines)
 
 
 def _decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str]:
@@ -61,8 +74,8 @@ def _decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str
         match = min(matches, key=_doubt, default=None)
         if match is None or _doubt(match)[0] > _MOST_CHAOS:
             raise InputError(
-                f"{source} is not text in a known encoding; save it as UTF-8, or name its "
-                "--encoding, such as cp1251 or shift-jis"
+                f"{source} is not text in a known encoding; unpack it, save it as UTF-8, or name "
+                "its --encoding, such as cp1251 or shift-jis"
             )
         return str(match), match.encoding.replace("_", "-")
     try:
@@ -135,14 +148,16 @@ def _gather_values(lines: list[str], head: Sequence[str]) -> bool:
             first = index
         elif name in turn and first is not None:
             lines[first], lines[index], found = f"{lines[first]}\t{line}", "", True
+        elif not line.strip("-=*_ "):
+            lines[index] = ""
     return found
 
 
 def _strip_value_names(rows: list[str], end: int, numbers: Ints, source: str) -> list[str]:
     """Turn `MQ2:310,MQ3:95`, as Arduino's plotter reads it, into numbers; give the names."""
-    usual = sorted((NAMED_VALUE.findall(row) for row in rows[:end]), key=len)
-    names: list[str] = usual[len(usual) // 2]
-    if len(names) < 2 or names != NAMED_VALUE.findall(rows[max(0, min(end, len(rows)) - 2)]):
+    head = [tuple(NAMED_VALUE.findall(row)) for row in rows[:end] if re.search("[0-9]", row)]
+    names = list(max(head, key=head.count, default=()))
+    if len(names) < 2 or 2 * head.count(tuple(names)) < len(head):
         return []
     for index, row in enumerate(rows):
         found = NAMED_VALUE.findall(row)

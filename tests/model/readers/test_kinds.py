@@ -137,7 +137,7 @@ def test_a_recording_bridges_a_short_gap_only(write, as_csv, pulse, caplog):
 def test_a_recording_may_be_cut_off(write, as_csv, pulse, caplog):
     found = survey(write("12,0.5\n" + as_csv("", pulse()) + "0.5,0."))
     assert (found.rows, found.skipped) == (150, {"a.csv": [1, 152]})
-    assert "line 152: 2 cells" in caplog.text
+    assert "line 1: 2 cells, where other rows have 3; it is left out, as are 1 more" in caplog.text
 
 
 def test_a_clip_loses_a_failed_row_unless_a_model_must_answer(write, as_csv, clip, caplog):

@@ -1,0 +1,73 @@
+"""Synthetic recordings as terminals, loggers and sketches write them, and as people name them."""
+
+import numpy as np
+import pytest
+
+import enose
+from enose.model.errors import InputError
+from enose.model.readers.sources import read, survey
+
+GASES = np.array(["rum", "tea", "gin"])[np.arange(90) // 30]
+NOISE = np.random.default_rng(2).normal(500, 30, (90, 3)).round(2)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[2024-05-01 12:{m}:{s}.125] {a},{b},{c}",
+        "12:{m}:{s}.125 > {a},{b},{c}",
+        "2024-05-01 12:{m}:{s},125 - INFO - {a},{b},{c}",
+        "12:{m}:{s}.125\t{a},{b},{c}",
+        "b'{a},{b},{c}\\r\\n'",
+        '"{a},{b},{c}"',
+        "<{a},{b},{c}>",
+        "{a},{b},{c};",
+        "{{'MQ2': {a}, 'MQ3': {b}, 'MQ4': {c}}}",
+        ">MQ2:{a}\n>MQ3:{b}\n>MQ4:{c}",
+        "MQ2 Value: {a} | MQ3 Value: {b} | MQ4 Value: {c}",
+        "MQ2 sensor value = {a}\nMQ3 sensor value = {b}\nMQ4 sensor value = {c}\n-------",
+    ],
+)
+def test_what_stands_around_the_readings(write, pulse, line):
+    lines = (
+        line.format(m=10 + i // 50, s=10 + i % 50, a=a, b=b, c=c)
+        for i, (a, b, c) in enumerate(pulse())
+    )
+    assert survey(write("\n".join(lines))).samples.values.tolist() == pulse().tolist()
+
+
+def test_a_serial_line_may_garble_a_few_rows_but_not_many(write, as_csv, pulse):
+    lines = as_csv("", pulse()).split("\n")
+    lines[70], lines[90] = "0.5,0.", "0.5,0.5,0.50.5,0.5,0.5"
+    assert survey(write("\n".join(lines))).skipped == {"a.csv": [71, 91]}
+    lines[100:104] = ["0.5,0."] * 4
+    with pytest.raises(InputError, match="line 71: 2 cells"):
+        survey(write("\n".join(lines)))
+
+
+def test_one_hot_labels(write, as_csv):
+    flags = np.eye(3, dtype=int)[np.arange(90) // 30]
+    data = read(write(as_csv("a,b,c,rum,tea,gin", NOISE, flags)))
+    assert (data.values.tolist(), list(data.labels)) == (NOISE.tolist(), list(GASES))
+
+
+def test_a_status_is_the_label_if_nothing_else_is(write, as_csv):
+    assert list(read(write(as_csv("a,b,c,status", NOISE, GASES))).labels) == list(GASES)
+
+
+@pytest.mark.parametrize(
+    ("name", "classes"),
+    [("S{i}_{gas}_{i}0ppm_am", ("S_rum_am", "S_tea_am")), ("{gas}{i}_dry", ("rum_dry", "tea_dry"))],
+)
+def test_numbering_in_the_middle_of_names(write, as_csv, pulse, name, classes):
+    for i, gas in enumerate(["rum"] * 3 + ["tea"] * 3):
+        write(as_csv("", pulse(i)), f"d/{name.format(i=i, gas=gas)}.csv")
+    assert read("d").classes == classes
+
+
+def test_a_word_on_every_line_never_becomes_a_class(write, as_csv, pulse):
+    for i, gas in enumerate(["rum"] * 4 + ["tea"] * 4):
+        rows = pulse(i, (1, 0.5, 0.2) if gas == "rum" else (0.2, 0.5, 0.8))
+        write(as_csv("", ["$NOSE"] * len(rows), rows), f"d/{gas}{i}.csv")
+    model = enose.train("d")
+    assert set(enose.read("d/rum0.csv", model=model).labels) == {"rum"}
