@@ -43,7 +43,7 @@ class Copies:
 
     def keep(self, held: Model, replacement: Model | None = None, when: str = "as it was") -> None:
         if held not in (replacement, self.factory):
-            copy = printable(keep_copy(self.beside, _content(held)))
+            copy = printable(keep_copy(self.beside, held.text().encode()))
             log.warning(
                 "the board's model, %s, is kept in %s; `enose load` puts it back", when, copy
             )
@@ -57,10 +57,6 @@ class Copies:
 def learner_mark(board: str) -> Path:
     """A file that is there while this computer knows a board of this kind to run a learner."""
     return user_state_path("enose") / f"{board}.learns"
-
-
-def _content(model: Model) -> bytes:
-    return model.model_dump_json().encode() + b"\n"
 
 
 def held_by(nose: Nose) -> Model | None:
@@ -78,7 +74,7 @@ def all_or_nothing(nose: Nose, before: Model | None, copies: Copies | None) -> I
     frozen, older = nose.status().frozen, None
     if copies and before:
         older = copies.earlier.read_bytes() if copies.earlier.exists() else b""
-        write_file(copies.earlier, _content(before))
+        write_file(copies.earlier, before.text().encode())
     try:
         yield
     except (InputError, CheckError, KeyboardInterrupt) as error:

@@ -7,7 +7,7 @@ from random import getrandbits
 from typing import Any, NamedTuple
 
 from enose.hdl.device.wire import BAUD, BAUDS, HEADER, STATUS, Op, decode, encode, fields
-from enose.model.errors import CheckError
+from enose.model.errors import CheckError, InputError
 
 from .ports import Port as Port
 from .ports import open_port
@@ -103,6 +103,19 @@ class Line:
             for _ in range(ceil(_POLL_SECONDS / TICK_SECONDS)):
                 self.listen()
         return reply
+
+    def order(self, op: Op, argument: int = 0, body: Sequence[int] = ()) -> Reply:
+        """`ask`, raising if the device refuses."""
+        reply = self.ask(op, argument, body)
+        if not reply.status["refused"]:
+            return reply
+        if op in (Op.HOLD, Op.WRITE, Op.RESUME) or (op == Op.READ and not reply.status["no_model"]):
+            raise CheckError(
+                "the transfer paused for too long, and the board gave it up; repeat it"
+            )
+        if reply.status["no_model"]:
+            raise InputError("the board's flash holds no model; use `enose load`")
+        raise CheckError(f"the board refused {op.name}; was it reprogrammed or frozen meanwhile?")
 
     def _header(self, op: Op, argument: int) -> int:
         self._tag = (self._tag + 1) % (1 << HEADER["tag"].width)

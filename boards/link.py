@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from enose.hdl.device import image
 from enose.hdl.device.config import fingerprint
 from enose.hdl.device.wire import ARMING, HEADER, STATUS, VERSION, Op, fields
 from enose.model.adaptive.concentration import amounts
-from enose.model.dataset import Dataset, label_key, spelling
+from enose.model.dataset import Dataset, label_key
 from enose.model.errors import CheckError, InputError
+from enose.model.lessons.names import require_name
 from enose.model.lessons.screening import learn_elsewhere, screen
 from enose.model.modelfile import Model
-from enose.model.support.progress import log, track
+from enose.model.support.progress import track
 from enose.model.verdicts import UNKNOWN, Verdicts
 
 from .line import PATIENCE_SECONDS, Line, Reply
@@ -27,13 +28,6 @@ from .state import BoardState
 _MISSED_SCANS = 3  # after which a board counts as silent
 _SILENT_PATIENCES = 20
 _ATTEND_SECONDS = 1  # between two signs of life to a board that is armed and attended
-
-
-def require_name(gas: str) -> None:
-    if not spelling(gas):
-        raise InputError("a gas needs a name")
-    if label_key(gas) == UNKNOWN:
-        raise InputError(f"the name {UNKNOWN!r} cannot teach; give the gas's own")
 
 
 class Nose:
@@ -82,10 +76,10 @@ class Nose:
     @cached_property
     def state(self) -> BoardState:
         self.require_learning()
-        return BoardState(self._ask, self.description.layout)
+        return BoardState(self.line.order, self.description.layout)
 
     def status(self) -> Status:
-        return self._status(self._ask(Op.STATUS).status)
+        return self._status(self.line.order(Op.STATUS).status)
 
     @property
     def model(self) -> Model:
@@ -105,7 +99,7 @@ class Nose:
         """The gases that the board knows now."""
         if not self.description.learns:
             return self.description.classes
-        reply = self._ask(Op.STATUS)
+        reply = self.line.order(Op.STATUS)
         return () if reply.status["no_model"] else self.state.notes.names(reply.body[0])
 
     @property
@@ -149,7 +143,7 @@ class Nose:
 
     def _attend(self) -> None:
         if self._attending and self.line.seconds > self._attended_at + _ATTEND_SECONDS:
-            self._attending = bool(self._ask(Op.STATUS).status["armed"])
+            self._attending = bool(self.line.order(Op.STATUS).status["armed"])
             self._attended_at = self.line.seconds
 
     def classify(self, data: Dataset) -> Verdicts:
@@ -210,7 +204,7 @@ class Nose:
             if not attended:
                 self.state.write_names()
         request = {"label": label, "attended": int(attended), "anyway": int(anyway)}
-        self._ask(Op.ARM, ARMING.const(request).as_bits())
+        self.line.order(Op.ARM, ARMING.const(request).as_bits())
         self._attending = attended
         if gas is None:
             self._name([])
@@ -219,13 +213,13 @@ class Nose:
     def freeze(self, frozen: bool = True) -> None:
         """Stop all learning, or let it go on. `save` makes it last."""
         self.require_learning()
-        self._ask(Op.FREEZE, frozen)
+        self.line.order(Op.FREEZE, frozen)
 
     def factory(self) -> None:
         """Return to the model that the board was built with, and save that."""
         self.require_learning()
         self.state.forget()
-        self._ask(Op.FACTORY)
+        self.line.order(Op.FACTORY)
         if self.status().no_model:
             raise CheckError("the factory model in flash is damaged; program the board again")
         self.save()
@@ -234,7 +228,7 @@ class Nose:
         """Save the state in flash. False means that the board will do so within an hour."""
         self.require_learning()
         self.state.write_names()
-        self._ask(Op.SAVE)
+        self.line.order(Op.SAVE)
         status = self.status()
         if status.save_failed and not status.save_waiting:
             raise CheckError("the state did not read back; the flash is protected or worn out")
@@ -278,18 +272,6 @@ class Nose:
         if self.status().frozen:
             raise InputError("learning is frozen; use `enose teach --unfreeze`")
 
-    def _ask(self, op: Op, argument: int = 0, body: Sequence[int] = ()) -> Reply:
-        reply = self.line.ask(op, argument, body)
-        if not reply.status["refused"]:
-            return reply
-        if op in (Op.HOLD, Op.WRITE, Op.RESUME) or (op == Op.READ and not reply.status["no_model"]):
-            raise CheckError(
-                "the transfer paused for too long, and the board gave it up; repeat it"
-            )
-        if reply.status["no_model"]:
-            raise InputError("the board's flash holds no model; use `enose load`")
-        raise CheckError(f"the board refused {op.name}; was it reprogrammed or frozen meanwhile?")
-
     def _send(self, data: Dataset, labels: Sequence[int] | None = None) -> Iterator[Reply]:
         model = self.model
         vectors = self.description.vectors(model.encode(data))
@@ -298,12 +280,12 @@ class Nose:
             op, label = (Op.LEARN, labels[row]) if labels else (Op.CLASSIFY, 0)
             if label:
                 self._give_amount(0 if doses is None else int(doses[row]))
-            yield self._ask(op, label, words)
+            yield self.line.order(op, label, words)
 
     def _give_amount(self, code: int) -> None:
         if self.description.shape["doses"]:
-            self._ask(Op.AMOUNT_LOW, code & 0xFF)
-            self._ask(Op.AMOUNT_HIGH, code >> 8)
+            self.line.order(Op.AMOUNT_LOW, code & 0xFF)
+            self.line.order(Op.AMOUNT_HIGH, code >> 8)
 
     def _names(self, count: int) -> tuple[str, ...]:
         if not self.description.learns:
@@ -311,43 +293,18 @@ class Nose:
         return self.state.notes.names(count)
 
     def _status(self, word: dict[str, int]) -> Status:
-        flags: dict[str, Any] = {name: bool(value) for name, value in word.items()}
-        del flags["refused"], flags["busy"]
-        armed = word["armed"]
-        flags["armed"] = self._names(armed)[-1] if armed else None
-        return Status(**flags)
+        return Status.of(word, self._names(word["armed"])[-1] if word["armed"] else None)
 
     def _event(
         self, time_s: float | None, status: dict[str, int], body: list[int], label: int = 0
     ) -> Event:
         verdicts = self.description.verdicts([body], health=True)
-        index = int(verdicts.nearest[0])
         steady = body[-1] if self.description.continuous else 0
-        names = self._names(max(index + 1, label, steady))
-        gas = UNKNOWN if verdicts.unknown[0] else names[index]
-        extras = {name: values.tolist()[0] for name, values in verdicts.extras.items()}
-        if self.description.continuous:
-            extras["window"], gas = gas, names[steady - 1] if steady else UNKNOWN
-        return Event(
-            time_s=time_s,
-            gas=gas,
-            nearest=names[index],
-            angle=float(verdicts.degrees[0]),
-            extras=extras,
-            taught=names[label - 1] if label else None,
-            status=self._status(status),
-        )
+        names = self._names(max(int(verdicts.nearest[0]) + 1, label, steady))
+        shown = (UNKNOWN, *names)[steady] if self.description.continuous else None
+        taught = names[label - 1] if label else None
+        verdicts = replace(verdicts, classes=names)
+        return Event.of(verdicts, time_s, shown, taught, self._status(status))
 
     def _name(self, labels: Sequence[str]) -> tuple[str, ...]:
-        """The classes with any new `labels` after them, which are noted for `state.write_names`."""
-        known = self.classes
-        rows = Dataset.from_arrays(np.zeros((len(labels) + 1, 1)), ["", *labels], source="the gas")
-        classes = Model.model_construct(classes=known).classes_after(rows)
-        if len(classes) > (slots := self.description.shape["slots"]):
-            raise InputError(f"the board holds at most {slots} gases, not {len(classes)}")
-        if new := [name for name in classes[len(known) :] if name not in self._names(len(classes))]:
-            log.info("new to the board: %s", ", ".join(map(repr, new)))
-        # This also drops a name that was armed and never taught, which the button would inherit.
-        if classes != known or len(self.state.notes.content["classes"]) > len(classes):
-            self.state.rename(classes)
-        return classes
+        return self.state.add_names(self.classes, labels, self.description.shape["slots"])

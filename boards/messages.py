@@ -1,7 +1,7 @@
 """What a device tells its host."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
@@ -152,6 +152,12 @@ class Status:
     armed: str | None
     lesson_taken: bool
 
+    @classmethod
+    def of(cls, flags: Mapping[str, int], armed: str | None) -> Self:
+        """A flag that is not among `flags` is clear."""
+        names = cls.__annotations__.keys() - {"armed"}
+        return cls(armed=armed, **{name: bool(flags.get(name)) for name in names})
+
     @property
     def troubles(self) -> list[str]:
         """Each flag that means a fault, in words."""
@@ -232,3 +238,19 @@ class Event:
     extras: dict[str, Any]
     taught: str | None
     status: Status
+
+    @classmethod
+    def of(
+        cls,
+        verdicts: Verdicts,
+        time_s: float | None,
+        steadied: str | None,
+        taught: str | None,
+        status: Status,
+    ) -> Self:
+        """From the first of `verdicts`, and what a continuous board shows after it."""
+        gas, nearest = verdicts.gas[0], verdicts.classes[verdicts.nearest[0]]
+        extras = {name: values.tolist()[0] for name, values in verdicts.extras.items()}
+        if steadied is not None:
+            extras["window"], gas = gas, steadied
+        return cls(time_s, gas, nearest, float(verdicts.degrees[0]), extras, taught, status)

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from enose.hdl.device.image import Layout, Notes, air_mask, settings_words
+from enose.hdl.device.image import Layout, Notes, settings_words
 from enose.hdl.device.wire import BLOCK_WORDS, PAGE_BLOCKS, Op
 from enose.model.errors import InputError
+from enose.model.frontend.labels import air_mask
 from enose.model.frontend.settings import FrontEnd
-from enose.model.support.progress import track
+from enose.model.lessons.names import with_new
+from enose.model.support.progress import log, track
 
 from .line import Reply
 
@@ -33,15 +35,27 @@ class BoardState:
 
     @property
     def notes(self) -> Notes:
-        """With the names of `rename`, even before they are written."""
+        """With the names of `add_names`, even before they are written."""
         if self._notes is None:
             self._notes = self._written = self._read_notes()
         return self._notes
 
-    def rename(self, classes: Sequence[str]) -> None:
-        renamed = self.notes.renamed(classes)
-        renamed.words(self.layout)  # refuses names that are too long
-        self._notes = renamed
+    def add_names(self, known: Sequence[str], labels: Sequence[str], slots: int) -> tuple[str, ...]:
+        """The `known` classes and any new `labels`, which are noted for `write_names`.
+
+        This also drops a name that was armed and never taught, which the button would inherit.
+        """
+        classes = with_new(known, labels, "the gas")
+        if len(classes) > slots:
+            raise InputError(f"the board holds at most {slots} gases, not {len(classes)}")
+        noted = self.notes.names(len(classes))
+        if new := [name for name in classes[len(known) :] if name not in noted]:
+            log.info("new to the board: %s", ", ".join(map(repr, new)))
+        if len(known) < max(len(classes), len(self.notes.content["classes"])):
+            renamed = self.notes.renamed(classes)
+            renamed.words(self.layout)  # refuses names that are too long
+            self._notes = renamed
+        return classes
 
     def read(self) -> list[int]:
         blocks = range(self.layout.blocks)

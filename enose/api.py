@@ -171,10 +171,8 @@ def _task(
 def _sort_options(options: dict[str, Any], *kinds: Any) -> list[Any]:
     """One of each dataclass in `kinds`, from the `options` that are its fields."""
     owners = {each.name: kind for kind in kinds for each in fields(kind)}
-    for name, value in options.items():
+    for name in options:
         require_choice("option", name, owners)
-        if name in ("columns", "ignore"):
-            options[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
     return [
         kind(**{name: value for name, value in options.items() if owners[name] is kind})
         for kind in kinds

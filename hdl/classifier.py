@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from enose.model.angle.stored import AngleModel
-from enose.model.classifier import ChipClassifier
 from enose.model.errors import InputError
 from enose.model.modelfile import Model
 
@@ -34,8 +32,3 @@ def classifier_for(
     if lanes is not None:
         options["lanes"] = lanes
     return CORES[model.on_chip.method](model.on_chip, **options)
-
-
-def feature_shift(stored: ChipClassifier | None) -> int:
-    """The bits that go between the front end's features and the classifier's samples."""
-    return stored.feature_shift if isinstance(stored, AngleModel) else 0

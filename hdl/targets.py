@@ -26,7 +26,7 @@ _TARGETS = {
     "verilog": (ip_files, {"lanes", "ram", "name"}),
     "c": (c_files, {"name", "gases"}),
     "state": (saved_state, {"gases"}),
-    "model": (lambda model: model.model_dump_json() + "\n", set()),
+    "model": (Model.text, set()),
 }
 
 

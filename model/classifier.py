@@ -82,9 +82,14 @@ class Classifier(Stored):
         self, vectors: Any, /, targets: Ints, engine: Engine = "fixed", amounts: Ints | None = None
     ) -> tuple[Verdicts, Self]:
         """Targets past the classes add gases, and must first come in ascending order."""
-        raise InputError(
-            f"an `{self.method}` model is fixed; train with --method adaptive to learn"
-        )
+        self.require_learning()
+        raise NotImplementedError
+
+    def require_learning(self) -> None:
+        if not self.learns:
+            raise InputError(
+                f"an `{self.method}` model is fixed; train with --method adaptive to learn"
+            )
 
     def profiles(self, vectors: Any, /) -> tuple[Floats, Floats]:
         """Each row's responses, and each class's typical ones in the same unit; for a learner."""
@@ -126,6 +131,11 @@ class ChipClassifier(Classifier):
     @abstractmethod
     def angle_format(self) -> AngleFormat: ...
 
+    @property
+    def feature_shift(self) -> int:
+        """The bits that go between the front end's features and the classifier's samples."""
+        return 0
+
     @abstractmethod
     def encode(self, vectors: Floats) -> Ints:
         """The sample codes that the hardware takes. They saturate."""
@@ -142,7 +152,7 @@ class ChipClassifier(Classifier):
 
     def require_room(self, targets: Ints) -> None:
         """Refuse labels that it cannot learn."""
-        Classifier.learn(self, None, targets)
+        self.require_learning()
 
     @property
     def words(self) -> list[int]:

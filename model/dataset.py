@@ -14,7 +14,7 @@ from .errors import InputError
 from .frontend.settings import FrontEnd
 from .readers.options import GUESS, ReadOptions
 from .support.arrays import Bools, Floats, Ints, Texts
-from .support.display import Shown, Table
+from .support.display import Shown, Table, brief
 from .verdicts import UNLABELLED
 
 # The fields of `Dataset` that have an entry for each row.
@@ -164,10 +164,8 @@ class Dataset(Shown):
         return len(self.values)
 
     def table(self) -> Table:
-        counts, kind = (
-            Counter(self.labels),
-            "synthetic exposures" if self.synthetic else "exposures",
-        )
+        counts = Counter(self.labels)
+        kind = "synthetic exposures" if self.synthetic else "exposures"
         rows = [[name or "(none)", counts[name]] for name in (*self.classes, "") if counts[name]]
         title = f"{self.name}: {len(self):,} {kind} of {len(self.columns)} features"
         return Table(title, ["label", "rows"], rows)
@@ -175,8 +173,7 @@ class Dataset(Shown):
     @property
     def name(self) -> str:
         """How a message refers to this data."""
-        more = len(self.sources) - 1
-        return self.sources[0] + (f" and {more} more" if more else "")
+        return brief(self.sources, 1)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -193,6 +190,10 @@ class Dataset(Shown):
         known = {label_key(name): index for index, name in enumerate(classes)}
         index = {label: known.get(label_key(label), UNLABELLED) for label in set(self.labels)}
         return np.fromiter(map(index.__getitem__, self.labels), np.int64, len(self))
+
+    def require_rows(self) -> None:
+        if not len(self):
+            raise InputError(f"{self.name} holds no exposure; give recordings of gas")
 
     def take(self, rows: Ints | Bools | slice) -> Self:
         """The chosen rows."""

@@ -20,14 +20,15 @@ from .adaptive.migration import from_version_1
 from .adaptive.stored import AdaptiveModel
 from .angle.stored import AngleModel
 from .classifier import ChipClassifier, Classifier
-from .dataset import Dataset, label_key, spelling
+from .dataset import Dataset, spelling
 from .errors import InputError, require_choice
 from .frontend.settings import FrontEnd
 from .inputs import Inputs
 from .intake import Data, Labels, dataset_of
 from .lda.stored import LdaModel
 from .lessons.editing import regroup
-from .lessons.screening import each_warning_once, learn_around, screen
+from .lessons.names import with_new
+from .lessons.screening import learn_around, screen
 from .options import TrainingOptions
 from .readers.options import GUESS, ReadOptions
 from .support.arrays import Ints
@@ -36,6 +37,7 @@ from .support.files import PathLike, locked, write_file
 from .support.history import digest, forget_step, keep_copy, remember_step, step_before
 from .support.outputs import MODEL, require_replaceable
 from .support.progress import log
+from .support.repeats import each_warning_once
 from .support.schema import Stored, chosen
 from .support.sketch import SKETCH
 from .verdicts import ENGINES, UNKNOWN, Engine, Verdicts
@@ -167,11 +169,7 @@ class Model(Shown, Stored):
 
     def classes_after(self, data: Dataset) -> tuple[str, ...]:
         """The classes once `data` has been learnt: new labels follow in order of arrival."""
-        known = set(map(label_key, self.classes))
-        new = [name for name in dict.fromkeys(data.labels) if name and label_key(name) not in known]
-        if UNKNOWN in map(label_key, new):
-            raise InputError(f"{data.name}: the label {UNKNOWN!r} cannot teach; empty it")
-        return (*self.classes, *new)
+        return with_new(self.classes, data.labels, data.name)
 
     @property
     def on_chip(self) -> ChipClassifier:
@@ -196,13 +194,17 @@ class Model(Shown, Stored):
         """Training again would not bring it back. A file that cannot tell is taken to."""
         return self.fingerprint != self.as_trained if self.as_trained else self.classifier.learns
 
+    def text(self) -> str:
+        """What its file holds."""
+        return self.model_dump_json() + "\n"
+
     def save(self, path: PathLike, *, same_run: bool = False) -> Path | None:
         """Write the model file. It replaces nothing but a model.
 
         One that holds learning is first kept as a copy, whose path is returned, unless this one
         learnt its way from it. `undo` goes back either way; with `same_run`, past the last save.
         """
-        content, copy = self.model_dump_json().encode() + b"\n", None
+        content, copy = self.text().encode(), None
         require_replaceable(path, MODEL)
         if not Path(path).exists():
             write_file(path, content)

@@ -67,6 +67,10 @@ def labelled_rows(data: Dataset) -> Dataset:
             f"{data.name}: {UNKNOWN!r} is the verdict for no known class; rename that label, or "
             "empty it"
         )
+    return without_unlabelled(data)
+
+
+def without_unlabelled(data: Dataset) -> Dataset:
     labelled = data.labels != ""
     if labelled.all():
         return data

@@ -1,7 +1,8 @@
 """What every classifier gives back."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,17 @@ class Verdicts(Shown):
     degrees: Floats
     extras: dict[str, NDArray[Any]] = field(default_factory=dict)
     classes: tuple[str, ...] = ()
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], rows: Ints | slice = slice(None)) -> Self:
+        """These rows of one or more parts, put end to end. The classes are the last part's."""
+
+        def column(name: str, tables: Iterable[dict[str, Any]]) -> Any:
+            return np.concatenate([table[name] for table in tables])[rows]
+
+        own = {name: column(name, map(vars, parts)) for name in ("nearest", "unknown", "degrees")}
+        extras = {name: column(name, (part.extras for part in parts)) for name in parts[0].extras}
+        return replace(parts[-1], extras=extras, **own)
 
     def __len__(self) -> int:
         return len(self.nearest)

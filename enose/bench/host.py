@@ -2,10 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import count
 from math import ceil
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from enose.model.dataset import Dataset, Recording, plain_columns
 from enose.model.frontend.continuous import NO_CLASS, Steadier
 from enose.model.frontend.live import Live
 from enose.model.frontend.settings import FULL_SCALE, FrontEnd
-from enose.model.frontend.units import frame_rows, in_order
+from enose.model.frontend.units import in_order, rows_per_frame
 from enose.model.modelfile import Model
 from enose.model.support.arrays import Floats, Ints
 from enose.model.support.progress import log
@@ -23,7 +22,6 @@ from enose.model.verdicts import UNKNOWN
 from .feed import Feed, Report
 from .learner import Learner
 
-_RATE_TOLERANCE = 0.1
 _REPLAYED = 30  # lines that arrive so many times faster than the model's rate are no live sensors
 _STEADY_STEPS = 8
 _MOST_HELD = 5  # failed readings running, for which the last good one stands in unflagged
@@ -71,10 +69,9 @@ class Host:
 
     def status(self, suspect: bool = False) -> Status:
         learner = self._learner
-        facts: dict[str, Any] = {field.name: False for field in fields(Status)}
-        facts |= {"frozen": not learner and self.model.classifier.learns, "suspect": suspect}
-        facts |= {"unsaved": bool(learner and learner.unsaved), "armed": learner and learner.gas}
-        return Status(**facts)
+        flags = {"frozen": not learner and self.model.classifier.learns, "suspect": suspect}
+        flags["unsaved"] = bool(learner and learner.unsaved)
+        return Status.of(flags, learner.gas if learner else None)
 
     def reports(self) -> Iterator[Report]:
         yield self.status()
@@ -119,15 +116,12 @@ class Host:
 
     def _frames(self, frontend: FrontEnd) -> Iterator[int]:
         """How many of the model's frames each scan stands for, as the rows of a file do."""
-        feed, step = self._feed, 1.0
-        if feed.rate_hz and frontend.rate_hz:
-            step = feed.rate_hz / frontend.rate_hz
-            if feed.clocked:
-                frame_rows(_no_rows(feed), frontend.rate_hz)  # refuses a clock in a wrong unit
-            elif not 1 / _REPLAYED <= step <= _REPLAYED:
-                log.info("each line is taken for one scan at the model's %g Hz", frontend.rate_hz)
-                step = 1
-            step = 1 if abs(step - 1) <= _RATE_TOLERANCE else step
+        feed, rate_hz = self._feed, frontend.rate_hz
+        pace = feed.rate_hz / rate_hz if feed.rate_hz and rate_hz else 1
+        if not feed.clocked and not 1 / _REPLAYED <= pace <= _REPLAYED:
+            log.info("each line is taken for one scan at the model's %g Hz", rate_hz)
+            rate_hz = None
+        step = rows_per_frame(feed.rate_hz, rate_hz, feed.source)
         return (ceil((row + 1) / step) - ceil(row / step) for row in count())
 
     def _judge(self, row: Dataset, time_s: float, failed: bool = False) -> Iterator[Report]:
@@ -139,30 +133,18 @@ class Host:
             else:
                 taught, verdicts = learner.take(row)
         verdicts = verdicts or self.model.classify(row)
-        gas, extras = verdicts.gas[0], {}
+        steadied = None
         if steadier:
             (shown,) = steadier.feed(verdicts)
-            extras["window"], gas = gas, UNKNOWN if shown == NO_CLASS else verdicts.classes[shown]
+            steadied = UNKNOWN if shown == NO_CLASS else verdicts.classes[shown]
         status = self.status(suspect=failed or (row.faults is not None and bool(row.faults[0])))
-        yield Event(
-            time_s=time_s,
-            gas=gas,
-            nearest=verdicts.classes[verdicts.nearest[0]],
-            angle=float(verdicts.degrees[0]),
-            extras={name: values.tolist()[0] for name, values in verdicts.extras.items()} | extras,
-            taught=taught,
-            status=status,
-        )
+        yield Event.of(verdicts, time_s, steadied, taught, status)
         if status.armed != before.armed:
             yield status
 
 
 def _each_row(data: Dataset) -> Iterator[Dataset]:
     return (data.take(slice(row, row + 1)) for row in range(len(data)))
-
-
-def _no_rows(feed: Feed) -> Recording:
-    return Recording(np.zeros((0, 0)), np.zeros(0, object), (), feed.source, feed.rate_hz)
 
 
 class _WarmUp:

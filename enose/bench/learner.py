@@ -6,10 +6,9 @@ from time import monotonic
 
 import numpy as np
 
-from enose.boards.link import require_name
 from enose.model.dataset import Dataset
-from enose.model.errors import InputError, require_range
-from enose.model.lessons.names import announce, require_clear
+from enose.model.errors import require_range
+from enose.model.lessons.names import announce, require_clear, require_name
 from enose.model.lessons.screening import screen
 from enose.model.modelfile import Model
 from enose.model.support.files import PathLike
@@ -36,11 +35,7 @@ class Learner:
 
     def __post_init__(self) -> None:
         require_range("--exposures", self.exposures, 1, 1000)
-        if not self.model.classifier.learns:
-            raise InputError(
-                f"an `{self.model.classifier.method}` model is fixed; train with --method adaptive "
-                "to learn"
-            )
+        self.model.classifier.require_learning()
         if self.gas is not None:
             require_name(self.gas)
             require_clear(self.gas, self.model.classes, self.new)

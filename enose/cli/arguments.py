@@ -5,8 +5,6 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
-from enose.model.support.files import protect_inputs as protect_inputs
-
 if TYPE_CHECKING:
     from enose.model.options import TrainingOptions
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from enose.model.errors import InputError, require_range
+from enose.model.support.files import protect_inputs
 from enose.model.support.progress import log
 
-from .arguments import add_converter, protect_inputs
+from .arguments import add_converter
 from .output import printable
 
 if TYPE_CHECKING:

@@ -6,8 +6,7 @@ from enose.model.comparison.batches import Comparison, Result
 from enose.model.comparison.drift_study import DriftStudy
 from enose.model.comparison.gain_drift import DriftCurves
 from enose.model.comparison.peers import PEERS
-from enose.model.readers.survey import count
-from enose.model.support.display import Table
+from enose.model.support.display import Table, count
 
 from .output import percent, print_table, printable
 from .score_tables import TALLY_HEADER, span, tally_cells, with_column

@@ -15,7 +15,7 @@ from enose.model.adaptive.stored import AdaptiveModel
 from enose.model.angle.format import AngleFormat
 from enose.model.angle.stored import AngleModel
 from enose.model.frontend import settings
-from enose.model.frontend.labels import is_air
+from enose.model.frontend.labels import air_mask
 from enose.model.modelfile import Model
 
 from ..adaptive.instructions import Op, Register, Source
@@ -158,7 +158,7 @@ def add_front_end(parts: Parts, frontend: settings.FrontEnd, model: Model) -> No
     parts.name("FRONT", assembler.Op)
     parts.constants |= {
         "CONTINUOUS": int(frontend.continuous),
-        "AIR_GASES": f"{sum(is_air(name) << n for n, name in enumerate(model.classes))}UL",
+        "AIR_GASES": f"{air_mask(model.classes)}UL",
         "FRONT_BITS": settings.FRAC_BITS,
         "FRONT_WIDTH": settings.WORD_WIDTH + settings.FRAC_BITS,
         "SET_FLAGS(front, chosen, bit, value)": " ".join(

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 
 from enose.model.adaptive.format import AdaptiveFormat
-from enose.model.errors import InputError, require_range
+from enose.model.errors import require_range
 from enose.model.modelfile import Model
 
 _STATE_BYTES = 28 << 10  # so that the whole nose, with its stack, fits 32 kB
@@ -21,11 +21,6 @@ class _FewerSlots(AdaptiveFormat):
         return self.whole.exemplars
 
 
-def require_learner(model: Model) -> None:
-    if not model.on_chip.learns:
-        raise InputError(f"an `{model.classifier.method}` model is fixed, so it has no state")
-
-
 def with_slots(model: Model, slots: int) -> Model:
     whole = model.on_chip.format
     format = _FewerSlots(**asdict(whole) | {"slots": slots}, whole=whole)
@@ -38,7 +33,7 @@ def with_room(model: Model, gases: int | None) -> Model:
     """By default it has as many slots as fit 32 kB; but all of them, if that would be too few."""
     if gases is None and not model.on_chip.learns:
         return model
-    require_learner(model)
+    model.on_chip.require_learning()
     most = model.on_chip.format.slots
     if gases is None:
         counts = range(max(_FEWEST_UNASKED, len(model.classes)), most + 1)

@@ -12,7 +12,7 @@ from enose.model.errors import InputError
 from enose.model.modelfile import Model
 from enose.model.verdicts import UNKNOWN
 
-from .room import require_learner, with_room, with_slots
+from .room import with_room, with_slots
 
 HEADER = struct.Struct("<III")  # the checksum of all that follows it, the design, the edition
 _LEAST_NAME_BYTES = 32
@@ -33,7 +33,7 @@ def design(model: Model) -> int:
 
 def saved_state(model: Model, *, gases: int | None = None, own: bool = False) -> bytes:
     """The bytes for `enose_restore`. Their edition is 0, or that of the model's `own` library."""
-    require_learner(model)
+    model.on_chip.require_learning()
     return sealed(with_room(model, gases), own=own)
 
 
@@ -48,7 +48,7 @@ def sealed(model: Model, *, own: bool) -> bytes:
 
 def with_saved_state(model: Model, saved: bytes) -> Model:
     """`model` with the state and the names that its library in C has stored."""
-    require_learner(model)
+    model.on_chip.require_learning()
     if len(saved) < HEADER.size or HEADER.unpack_from(saved)[0] != zlib.crc32(saved[4:]):
         raise InputError("the state is damaged or cut short; store all that `enose_seal` gives")
     sized = (with_slots(model, slots) for slots in range(model.on_chip.format.slots, 1, -1))

@@ -6,11 +6,13 @@ from amaranth import Cat, Const, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from enose.model.frontend.labels import air_mask
+
 from ..adaptive.core import AdaptiveCore
 from ..classifier import classifier_for
 from .config import DeviceConfig
 from .controller import Controller, FixedDispatcher
-from .image import AIR_WORD, Layout, air_mask
+from .image import AIR_WORD, Layout
 from .keeper import Keeper
 from .learning import LearningDispatcher
 from .sensing import Sensing

@@ -15,7 +15,7 @@ from enose.model.adaptive.migration import v1_state
 from enose.model.adaptive.state import AdaptiveState
 from enose.model.dataset import spelling
 from enose.model.errors import CheckError, InputError
-from enose.model.frontend.labels import is_air
+from enose.model.frontend.labels import air_mask
 from enose.model.frontend.settings import FrontEnd
 from enose.model.modelfile import Model
 
@@ -106,11 +106,6 @@ class Notes:
                 f"has room for {2 * room}; use shorter names"
             )
         return words + [0] * (room - len(words))
-
-
-def air_mask(classes: Sequence[str]) -> int:
-    """Bit n says that class n is no gas."""
-    return sum(1 << n for n, name in enumerate(classes) if is_air(name))
 
 
 def settings_words(frontend: FrontEnd | None, classes: Sequence[str]) -> list[int]:

@@ -8,7 +8,6 @@ from amaranth.lib.wiring import In, Out
 
 from enose.model.frontend.settings import WORD_COUNT
 
-from ..classifier import feature_shift
 from ..converters.catalogue import CONVERTERS
 from ..frontend.core import SETTINGS_PORT, FrontEndCore
 from ..streams import saturated
@@ -33,7 +32,8 @@ class Sensing(wiring.Component):
     """
 
     def __init__(self, config: DeviceConfig, sample_width: int) -> None:
-        self._config, self._shift = config, feature_shift(config.classifier)
+        self._config = config
+        self._shift = config.classifier.feature_shift if config.classifier else 0
         self._converter: Any = CONVERTERS[str(config.adc)](
             clock_hz=config.clock_hz, hurried=bool(config.frame_cycles)
         )

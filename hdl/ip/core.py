@@ -6,10 +6,10 @@ from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
+from enose.model.frontend.labels import air_mask
 from enose.model.modelfile import Model
 
-from ..classifier import classifier_for, feature_shift
-from ..device.image import air_mask
+from ..classifier import classifier_for
 from ..device.steadier import Steadier
 from ..frontend.core import FrontEndCore
 from ..streams import count_up, delayed, saturated
@@ -64,7 +64,7 @@ class AxiNose(wiring.Component):
 
     def __init__(self, model: Model, **options: Any) -> None:
         stored = model.on_chip
-        self._shift = feature_shift(stored) if model.frontend else 0
+        self._shift = stored.feature_shift if model.frontend else 0
         self.classifier = classifier_for(model, **options)
         self.frontend = (
             FrontEndCore(model.frontend, steady_only=stored.steady_only, loadable=True)

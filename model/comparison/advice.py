@@ -7,6 +7,7 @@ import numpy as np
 
 from ..dataset import Dataset
 from ..scoring import Score
+from ..support.display import brief
 from ..support.tally import interval
 from .splits import classes_within_one
 
@@ -27,7 +28,6 @@ LEARNT_SINCE = (
 )
 _CLEAR = 0.05  # a smaller gap is not worth a word, however sure it is
 _WIDE = 0.2
-_NAMES_SHOWN = 6
 
 
 def passing_of_time(data: Dataset) -> str:
@@ -98,7 +98,7 @@ def lacking(score: Score) -> str:
     if not (names := score.names[len(score.classes) :]):
         return ""
     return (
-        f"The model has no class for {_listed(names)}. Such a row is never right: it is wrong if "
+        f"The model has no class for {brief(names)}. Such a row is never right: it is wrong if "
         "it gets a name, and unknown if not."
     )
 
@@ -141,9 +141,4 @@ def next_steps(score: "Evaluation", *, learns: bool) -> list[str]:
 
 
 def _each(names: Sequence[str]) -> str:
-    return f"Each of {_listed(names)}" if len(names) > 1 else f"The class {names[0]}"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + f" and {more:,} more" * (more > 0)
+    return f"Each of {brief(names)}" if len(names) > 1 else f"The class {names[0]}"

@@ -109,8 +109,7 @@ def study_drift(
 def _exposures(found: Survey) -> Dataset:
     """The exposures by period. Later recordings have no say in the front end that reads them."""
     data = in_periods(found.dataset)
-    if not len(data):
-        raise InputError(f"{data.name} holds no exposure; give recordings of gas")
+    data.require_rows()
     if not found.recordings or found.frontend or len(data.sources) == 1:
         return data
     first = [found.recordings[i] for i in np.unique(data.groups[data.batches == 0])]

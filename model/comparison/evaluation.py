@@ -11,14 +11,15 @@ import numpy as np
 
 from ..dataset import Dataset
 from ..errors import InputError
-from ..modelfile import FORMAT, MAX_FILE_BYTES, Model
+from ..modelfile import Model
 from ..options import TrainingOptions
 from ..scoring import Score, Split, score_of, score_split, score_tests, split_by
 from ..support.arrays import Bools
 from ..support.display import Table, printable
+from ..support.outputs import MODEL
 from ..support.progress import log, track
 from ..support.sketch import recognise
-from ..training import labelled_rows, train
+from ..training import labelled_rows, train, without_unlabelled
 from . import advice
 from .periods import in_periods, short_names
 from .splits import classes_within_one, held_out_batches, held_out_folds, later_half
@@ -182,11 +183,7 @@ def evaluate_model(model: Model, data: Dataset) -> Evaluation:
 
 def is_model_file(given: object) -> bool:
     """Whether an argument that may be a model or data is the path of a model."""
-    if not isinstance(given, str | os.PathLike) or not Path(given).is_file():
-        return False
-    with Path(given).open("rb") as file:
-        opening = file.read(16)
-        return b"{" in opening and f'"{FORMAT}"'.encode() in opening + file.read(MAX_FILE_BYTES)
+    return isinstance(given, str | os.PathLike) and Path(given).is_file() and MODEL.is_in(given)
 
 
 def refuse_training(method: str | None, options: TrainingOptions, within: float | None) -> None:
@@ -210,15 +207,13 @@ def unseen_rows(model: Model, data: Dataset) -> Bools | None:
 
 
 def _rows_to_score(model: Model, data: Dataset) -> tuple[Dataset, HeldOut, list[str]]:
-    if not (labelled := data.labels != "").any():
-        found = "has no labels" if len(data) else "holds no exposure"
+    data.require_rows()
+    if not data.classes:
         raise InputError(
-            f"{data.name} {found}, so nothing can be scored; give recordings of gas with a label "
-            "column, or one file or folder for each gas"
+            f"{data.name} has no labels, so nothing can be scored; give recordings of gas with a "
+            "label column, or one file or folder for each gas"
         )
-    if not labelled.all():
-        log.warning("%s: %d rows have no label and are left out", data.name, (~labelled).sum())
-    data = in_periods(data.take(labelled))
+    data = in_periods(without_unlabelled(data))
     unseen = unseen_rows(model, data)
     if unseen is None:
         return data, "test", [advice.CANNOT_TELL]

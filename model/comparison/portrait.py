@@ -56,8 +56,7 @@ class Portrait:
 
 
 def portray(model: Model, data: Dataset) -> Portrait:
-    if not len(data):
-        raise InputError(f"{data.name} holds no exposure; give recordings of gas")
+    data.require_rows()
     known = data.targets(model.classes) != UNLABELLED
     strangers = data.take(~known).classes
     if len(strangers) > MAX_CLASSES:

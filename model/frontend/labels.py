@@ -31,6 +31,11 @@ def is_air(label: str) -> bool:
     return "".join(filter(str.isalnum, spelling(label))) in AIR_LABELS
 
 
+def air_mask(classes: Sequence[str]) -> int:
+    """Bit n says that class n is no gas."""
+    return sum(1 << n for n, name in enumerate(classes) if is_air(name))
+
+
 def stretches(labels: Texts) -> list[Stretch]:
     """Each run of equal labels."""
     edges = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]

@@ -11,8 +11,6 @@ from .settings import FrontEnd
 from .steps import bridged
 from .units import frame_rows, frames_of, require_unit
 
-__all__ = ["Playback", "drift_between", "frame_labels", "frame_rows", "play_codes", "playback"]
-
 _EDGE_STEPS = 3  # an event this early, or in a block's first quarter, was already under way
 # Gaps that tell gas from a baseline that has drifted: with a second sign of gas, and without.
 _NEAR_THRESHOLDS, _FAR_THRESHOLDS = 2, 6

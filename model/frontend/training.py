@@ -8,6 +8,7 @@ import numpy as np
 from ..dataset import Recording
 from ..errors import InputError
 from ..support.arrays import Ints
+from ..support.display import brief
 from ..support.progress import log
 from .beliefs import Run, split_runs
 from .labels import is_air
@@ -232,9 +233,9 @@ def _require_every_gas(
 
 
 def _nothing_found(recordings: Sequence[Recording]) -> NoExposureError:
-    others = f" and {len(recordings) - 1} more" if len(recordings) > 1 else ""
+    files = brief([each.source for each in recordings], 1)
     return NoExposureError(
-        f"{recordings[0].source}{others}: no exposure stands out from the noise; record some "
+        f"{files}: no exposure stands out from the noise; record some "
         "clean air and then the gas, and leave out columns that are no gas sensors"
     )
 

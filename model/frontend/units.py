@@ -64,16 +64,19 @@ def in_order(recording: Recording, sensors: tuple[str, ...]) -> Floats:
 
 def frame_rows(recording: Recording, rate_hz: float | None) -> Ints:
     """The row of `recording` that a board would read in each frame at this rate."""
-    step = recording.rate_hz / rate_hz if recording.rate_hz and rate_hz else 1
+    step = rows_per_frame(recording.rate_hz, rate_hz, recording.source)
+    return np.arange(0, len(recording.samples) - 0.5, step).astype(np.int64)
+
+
+def rows_per_frame(own_hz: float | None, rate_hz: float | None, source: str) -> float:
+    """Rates that are unknown or nearly alike count as the same. A clock far off is refused."""
+    step = own_hz / rate_hz if own_hz and rate_hz else 1
     if not 1 / _MOST_SLOWER <= step <= _MOST_FASTER:
         raise InputError(
-            f"{recording.source} has {recording.rate_hz:.3g} samples a second by its clock, and "
-            f"the training files have {rate_hz:.3g}; correct the clock's unit, or give "
-            f"--rate {rate_hz:g}"
+            f"{source} has {own_hz:.3g} samples a second by its clock, and the training files "
+            f"have {rate_hz:.3g}; correct the clock's unit, or give --rate {rate_hz:g}"
         )
-    if abs(step - 1) <= _RATE_TOLERANCE:
-        step = 1
-    return np.arange(0, len(recording.samples) - 0.5, step).astype(np.int64)
+    return 1 if abs(step - 1) <= _RATE_TOLERANCE else step
 
 
 def require_unit(frontend: FrontEnd, readings: Floats, source: str) -> None:

@@ -157,11 +157,7 @@ class LdaModel(Classifier):
 
     def _joined(self, parts: Sequence[Verdicts]) -> Verdicts:
         nothing = Points(np.empty((0, self.features)), np.empty(0, dtype=np.int64))
-        parts = parts or [recognise(self.space, self.class_count, nothing)]
-        columns = zip(*((part.nearest, part.unknown, part.degrees) for part in parts), strict=True)
-        nearest, unknown, degrees = map(np.concatenate, columns)
-        extras = {name: np.concatenate([p.extras[name] for p in parts]) for name in parts[0].extras}
-        return Verdicts(nearest, unknown, degrees, extras)
+        return Verdicts.joined(parts or [recognise(self.space, self.class_count, nothing)])
 
 
 def _fit_pool(pool: Sequence[Sequence[Floats]], air: Sequence[Floats]) -> Discriminant:

@@ -8,10 +8,11 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from ..angle.format import MAX_CLASSES
-from ..dataset import Dataset, label_key
+from ..dataset import Dataset, label_key, spelling
 from ..errors import InputError
 from ..support.display import printable
 from ..support.progress import log
+from ..verdicts import UNKNOWN
 
 _ALIKE = 0.8  # the share of two names' letters that match; `methane` and `methanol` reach it
 _SHORTEST_WORD = 4  # below that, a swap makes another formula
@@ -56,6 +57,22 @@ def require_clear(name: str, classes: Sequence[str], new: Collection[str] = ()) 
     """Refuse a name that is nearly that of a class, unless it is in `new`."""
     if doubt := near_misses([name], classes, new).get(name):
         raise InputError(f"{doubt}; correct it, or if it is another gas give --new {name!r}")
+
+
+def require_name(gas: str) -> None:
+    if not spelling(gas):
+        raise InputError("a gas needs a name")
+    if label_key(gas) == UNKNOWN:
+        raise InputError(f"the name {UNKNOWN!r} cannot teach; give the gas's own")
+
+
+def with_new(classes: Sequence[str], labels: Iterable[str], source: str) -> tuple[str, ...]:
+    """The classes, and after them the labels that are new, in order of arrival."""
+    known = set(map(label_key, classes))
+    new = [name for name in dict.fromkeys(labels) if name and label_key(name) not in known]
+    if UNKNOWN in map(label_key, new):
+        raise InputError(f"{source}: the label {UNKNOWN!r} cannot teach; empty it")
+    return (*classes, *new)
 
 
 def announce(before: Sequence[str], after: Sequence[str]) -> None:

@@ -5,19 +5,17 @@ Each row is judged by the model as it was before the run, and by no later row.
 
 from __future__ import annotations
 
-import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from ..dataset import Dataset
 from ..errors import InputError
-from ..support.arrays import Bools, Ints, Texts
+from ..support.arrays import Bools, Texts
 from ..support.display import printable
 from ..support.progress import log
 from ..verdicts import Engine, Verdicts
@@ -78,7 +76,7 @@ def learn_around(model: M, data: Dataset, held: Bools, engine: Engine) -> tuple[
         else:
             verdicts, model = model.learn_all(rows, engine)
         parts.append(verdicts)
-    return _joined(parts, np.arange(len(data))), model
+    return Verdicts.joined(parts), model
 
 
 def learn_elsewhere(
@@ -93,36 +91,8 @@ def learn_elsewhere(
     verdicts, after = learn(data.take(~held))
     if held.any():
         order = np.where(held, np.arange(len(data)), len(data) + np.cumsum(~held) - 1)
-        verdicts = _joined([learn_around(model, data, held, "fixed")[0], verdicts], order)
+        verdicts = Verdicts.joined([learn_around(model, data, held, "fixed")[0], verdicts], order)
     return verdicts, model.succeeded_by(after)
-
-
-@contextmanager
-def each_warning_once() -> Iterator[None]:
-    """Screening, and each stretch between held rows, read the same data again."""
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        fresh = record.getMessage() not in said
-        said.add(record.getMessage())
-        return fresh
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
-
-
-def _joined(parts: Sequence[Verdicts], order: Ints) -> Verdicts:
-    """These rows of the parts, put end to end."""
-
-    def column(name: str, tables: Iterable[dict[str, Any]]) -> Any:
-        return np.concatenate([table[name] for table in tables])[order]
-
-    own = {name: column(name, map(vars, parts)) for name in ("nearest", "unknown", "degrees")}
-    extras = {name: column(name, (part.extras for part in parts)) for name in parts[0].extras}
-    return replace(parts[-1], extras=extras, **own)
 
 
 def _report(data: Dataset, reasons: Texts, new_names: dict[str, str]) -> None:

@@ -212,8 +212,8 @@ def _choose_header(
     distinct = [i for i in named if len({titles[i][column] for column in numeric}) == len(numeric)]
     if fitting:
         return (distinct or named or fitting)[0]
-    for i in wordy[:1]:
-        row = titles[i]
+    if wordy:
+        row = titles[i := wordy[0]]
         telling = any(headings.role(name) or headings.surely_label(name) for name in row)
         close = abs(len(row) - width) <= max(1, width // 3) and not any(map(is_number, row))
         if len(row) > 1 and close and all(row[1:]) and (telling or not spaced):

@@ -12,6 +12,7 @@ from ..dataset import Dataset, Recording, natural_order
 from ..errors import InputError
 from ..frontend.settings import MAX_SENSORS, FrontEnd
 from ..support.arrays import Ints
+from ..support.display import brief, count
 from .options import Kind
 from .text import CODE_PAGES
 
@@ -151,7 +152,7 @@ class Survey:
         if len(self.files) > 1:
             counts[0] += f" in {count(len(self.files), 'file')}"
         if self.kind == "raw":
-            counts.append(count(len(self.dataset), "event"))
+            counts.append(count(len(self.dataset), "exposure"))
         counts.append(count(len(self.sensors), "sensor"))
         if classes := len(self.classes):
             counts.append(count(classes, "class") + f" from {self.labels_from}" * bool(self.files))
@@ -197,15 +198,3 @@ class Survey:
 
 def _digits(name: str) -> str:
     return "".join(filter(str.isdigit, name))
-
-
-def count(number: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`, `3 classes`."""
-    plural = noun + ("es" if noun.endswith(("s", "ch")) else "s")
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
-def brief(items: list[str], most: int = 8) -> str:
-    """The first `most` of `items`, and how many more there are."""
-    more = len(items) - most
-    return ", ".join(items[:most]) + f" and {more:,} more" * (more > 0)

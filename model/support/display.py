@@ -10,6 +10,18 @@ def printable(text: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
 
 
+def count(number: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`, `3 classes`."""
+    plural = noun + ("es" if noun.endswith(("s", "ch")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def brief(items: Sequence[str], most: int = 8) -> str:
+    """The first `most` of `items`, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
 class Table(NamedTuple):
     """With no header, it is its title alone."""
 

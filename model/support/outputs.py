@@ -15,6 +15,10 @@ class Kind(NamedTuple):
     mark: bytes
     within: int = 4096
 
+    def is_in(self, path: PathLike) -> bool:
+        with Path(path).open("rb") as file:
+            return bool(re.search(self.mark, file.read(self.within), re.DOTALL))
+
 
 MODEL = Kind("a model", rb'\A\W*\{.*"format"\s*:\s*"enose-model"', within=64 << 20)
 VERILOG = Kind("Verilog from enose", rb"\A//.*?[Ww]ritten by enose")
@@ -29,9 +33,7 @@ def require_replaceable(path: PathLike | None, kind: Kind) -> None:
         return
     if not Path(path).is_file():
         raise InputError(f"cannot write {path}: it is not a regular file; give a file name")
-    with Path(path).open("rb") as file:
-        opening = file.read(kind.within)
-    if opening and not re.search(kind.mark, opening, re.DOTALL):
+    if Path(path).stat().st_size and not kind.is_in(path):
         raise InputError(
             f"{path} exists and is not {kind.noun}, so it stays as it is; choose another name "
             "for the output"

@@ -90,7 +90,7 @@ def interval(hits: Bools, groups: Ints) -> tuple[float, float]:
     worth, z = len(hits) ** 2 / squares.sum(), _NORMAL
     # Where few groups differ from the rest, one that fails whole may just not have come up yet.
     differing = min(np.count_nonzero(scored), np.count_nonzero(sizes - scored))
-    doubt = squares.mean() / (1 + (differing / 2) ** 2)
+    doubt = squares.mean() / (1 + (differing / 2) ** 3)
     scatter = np.square(scored - share * sizes).sum()
     together = (scatter + doubt) / (share * (1 - share) * squares.sum() + doubt)
     if together < 0.999 and len(sizes) > 1:

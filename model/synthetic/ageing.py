@@ -1,6 +1,6 @@
 """The synthetic array over four years. Nothing here was measured, and the constants are made up.
 
-Three slow changes act on the chip of `synthetic.py`, and one sudden one:
+Three slow changes act on the chip of `array.py`, and one sudden one:
 
 - The oxide's grains coarsen, so a sensor loses gain, quickly at first, as in Kiselev et al.
 - The catalysts are poisoned, so a sensor's selectivity moves toward that of the bare oxide.

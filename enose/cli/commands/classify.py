@@ -57,8 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from enose.model.lessons.screening import each_warning_once
     from enose.model.modelfile import Model
+    from enose.model.support.repeats import each_warning_once
 
     from ..verdict_csv import write_csv
 

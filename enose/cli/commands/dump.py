@@ -7,9 +7,10 @@ import argparse
 from pathlib import Path
 
 from enose.model.errors import InputError
+from enose.model.support.files import protect_inputs
 from enose.model.support.outputs import MODEL, require_replaceable
 
-from ..arguments import add_json, protect_inputs
+from ..arguments import add_json
 from ..connection import add_connection, checked_status, connect
 from ..output import print_json, printable
 

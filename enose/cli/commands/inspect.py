@@ -44,7 +44,7 @@ def _plot(found: Survey, path: str) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from enose.model.readers.survey import brief
+    from enose.model.support.display import brief
 
     found = survey_data(args)
     if args.plot:
@@ -73,4 +73,4 @@ def run(args: argparse.Namespace) -> None:
     if counts and facts["unlabelled"]:
         counts.append(("(no label)", facts["unlabelled"]))
     if counts:
-        print_table("Classes", ("class", "events" if found.kind == "raw" else "rows"), counts)
+        print_table("Classes", ("class", "exposures" if found.kind == "raw" else "rows"), counts)

@@ -8,7 +8,9 @@ example: enose load retrained.json --port /dev/ttyUSB1
 
 import argparse
 
-from ..arguments import add_json, add_model, protect_inputs
+from enose.model.support.files import protect_inputs
+
+from ..arguments import add_json, add_model
 from ..connection import add_connection, add_discard, connect, report_state
 
 

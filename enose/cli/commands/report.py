@@ -10,14 +10,11 @@ example: enose report nose.json recordings/ -o report.html --build build --plots
 from __future__ import annotations
 
 import argparse
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from enose.model.errors import InputError
-from enose.model.support.progress import log
+from enose.model.support.repeats import each_warning_once
 
 from ..arguments import add_model
 from ..data import add_data_arguments, log_summary, read_options, survey_data
@@ -53,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     for what, folder in ("plots", args.plots), ("tables", args.tables):
         if folder and Path(folder).is_file():
             raise InputError(f"{folder} is a file; give a folder for the {what}")
-    with _warnings_kept() as messages:
+    with each_warning_once() as messages:
         findings = _find(args, messages)
         figures, tables = write_page(findings, args.output)
     if args.plots:
@@ -64,24 +61,6 @@ def run(args: argparse.Namespace) -> None:
         print(f"Wrote {len(tables)} tables in {printable(args.tables)}")
     print(f"Wrote {printable(args.output)}")
     findings.require_bit_exact()
-
-
-@contextmanager
-def _warnings_kept() -> Iterator[list[str]]:
-    messages: list[str] = []
-
-    def keep(record: logging.LogRecord) -> bool:
-        if record.levelno < logging.WARNING:
-            return True
-        is_new = record.getMessage() not in messages
-        messages.extend([record.getMessage()] * is_new)
-        return is_new
-
-    log.addFilter(keep)
-    try:
-        yield messages
-    finally:
-        log.removeFilter(keep)
 
 
 def _find(args: argparse.Namespace, messages: list[str]) -> Findings:

@@ -7,7 +7,9 @@ example: enose simulate nose.json recordings/ --vcd first.vcd
 
 import argparse
 
-from ..arguments import add_json, add_lanes, add_learn, add_model, protect_inputs
+from enose.model.support.files import protect_inputs
+
+from ..arguments import add_json, add_lanes, add_learn, add_model
 from ..data import add_data_arguments, load_data
 from ..output import print_json
 

@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from enose.boards.keeping import all_or_nothing
-    from enose.boards.link import require_name
+    from enose.model.lessons.names import require_name
 
     require_range("--exposures", args.exposures, 1, 1000)
     if args.gas is not None:

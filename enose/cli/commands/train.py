@@ -12,9 +12,10 @@ import argparse
 from typing import TYPE_CHECKING
 
 from enose.model.errors import InputError
+from enose.model.support.files import protect_inputs
 from enose.model.support.outputs import MODEL, require_replaceable
 
-from ..arguments import add_json, add_training, protect_inputs, training_options
+from ..arguments import add_json, add_training, training_options
 from ..data import add_data_arguments, load_data
 from ..output import print_json, printable, synthetic_note
 

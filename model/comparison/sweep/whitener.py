@@ -94,8 +94,8 @@ def _run(
     for test in tests:
         model, rows = train(data.take(~test), "adaptive", options), data.take(test)
         assert isinstance(model.classifier, AdaptiveModel)
-        verdicts, state = model.classify(rows, engine), model.classifier.state
-        parts.append((verdicts.nearest, verdicts.unknown, verdicts.degrees))
+        parts.append(model.classify(rows, engine))
+        state = model.classifier.state
         saturated["samples"] += int((abs(model.encode(rows)) >= 2 ** (SAMPLE_WIDTH - 1) - 1).sum())
         for words in (state.whitener, state.centroids):
             saturated["state"] += int((abs(words) >= WORD_MAX).sum())
@@ -105,5 +105,4 @@ def _run(
         model = train(first, "adaptive", options)
         learner = Learning(faster(model) if faster else model, engine)
         drift = follow(learner, later, PROTOCOL, options.seed).tally
-    nearest, unknown, degrees = map(np.concatenate, zip(*parts, strict=True))
-    return Verdicts(nearest, unknown, degrees), saturated, drift
+    return Verdicts.joined(parts), saturated, drift
