@@ -45,6 +45,7 @@ class RunOptions:
         for_hardware = (self.lanes, self.stall_seed, self.vcd, self.simulator)
         if self.engine == "c" and for_hardware != (None, None, None, "auto"):
             raise InputError("--lanes, --stalls, --vcd and --simulator apply only to --engine rtl")
+        require_replaceable(self.vcd, WAVES)
 
 
 PLAIN_RUN = RunOptions()
@@ -125,7 +126,6 @@ def read_state(running: Simulation, words: int) -> Iterator[int]:
 
 def _trace(core: Core, rows: Rows, options: RunOptions) -> None:
     if options.vcd:
-        require_replaceable(options.vcd, WAVES)
         first = slice(1 + _TRACED_CYCLES // core.latency_bound)
         with simulation(core, options.simulator, options.vcd) as running:
             _send(running, core, rows.part(first), options)

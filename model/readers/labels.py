@@ -1,5 +1,6 @@
 """Where labels come from: a column, the names of files or those of folders."""
 
+import calendar
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -39,7 +40,11 @@ _LEADING_NUMBERS = re.compile(
 )
 _COUNTING = re.compile(rf"[0-9].*|{_WORD}[0-9]*", re.IGNORECASE)
 _NO_GAS = re.compile(rf"(?:{_WORD}|file|{_MADE_UP})?[0-9._ -]*", re.IGNORECASE)
-_PERIOD = re.compile(rf"(?:{_PERIODS})[0-9._ -]*|[0-9]{{4}}[0-9._ -]*", re.IGNORECASE)
+_MONTHS = "|".join(f"{name}|{name[:3]}" for name in calendar.month_name[1:])
+_PERIOD = re.compile(
+    rf"[0-9._ -]*(?:{_PERIODS}|{_MONTHS}|board|device)[0-9._ -]*|[0-9]{{4}}[0-9._ -]*",
+    re.IGNORECASE,
+)
 _NAMED_AMOUNT = re.compile(rf"(?<![0-9,])([0-9]+(?:\.[0-9]+)?)[ _]?({AMOUNT_UNIT.pattern})", re.I)
 _FORMULA = re.compile(r"[cns]o2|nh3|ch4|[hno]2|o3|cl2|sf6|c[0-9]+h[0-9]+", re.IGNORECASE)
 
@@ -152,6 +157,10 @@ def label_tables(
     if source is None and _column_decides(tables, paths, options, expected):
         source = "column"
     source, names = (source, paths.labels[source]) if source else paths.guess()
+    if source == "column" and lacking and not options.labels_from:
+        # A file without the column may be named as one of the classes.
+        cells = {cell for table in tables if table.labels is not None for cell in table.labels}
+        names = _Paths(list(map(_naming_path, tables)), [*classes, *filter(None, cells)]).guess()[1]
     spelt = {label_key(name): name for name in classes}
     labelled = []
     for table, name in zip(tables, names, strict=True):

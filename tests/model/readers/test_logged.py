@@ -1,5 +1,7 @@
 """Synthetic recordings as terminals, loggers and sketches write them, and as people name them."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -71,3 +73,18 @@ def test_a_word_on_every_line_never_becomes_a_class(write, as_csv, pulse):
         write(as_csv("", ["$NOSE"] * len(rows), rows), f"d/{gas}{i}.csv")
     model = enose.train("d")
     assert set(enose.read("d/rum0.csv", model=model).labels) == {"rum"}
+
+
+@pytest.mark.parametrize(
+    "folders", [("january", "april"), ("01-Jan", "02-Feb"), ("board1", "board2")]
+)
+def test_folders_of_months_are_batches(write, as_csv, pulse, folders):
+    for i, (folder, gas) in enumerate(product(folders, ["rum", "tea"])):
+        write(as_csv("", pulse(i)), f"{folder}/{gas}{i}.csv")
+    assert read(*folders).classes == ("rum", "tea")
+
+
+def test_a_file_without_the_label_column_may_be_named_as_a_class(write):
+    paths = [write("a,b\n3,4\n", f"{name}.csv") for name in ("rum_1", "later")]
+    data = read(*paths, write("a,b,label\n1,2,Rum\n2,1,tea\n"))
+    assert data.labels.tolist() == ["rum", "", "rum", "tea"]
