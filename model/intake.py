@@ -1,8 +1,9 @@
 """Data as a caller gives it: paths, a `Dataset`, an array or a pandas frame."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from io import IOBase
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,8 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .dataset import Dataset, clean_labels, plain_columns, spelling
+from .dataset import Dataset, Recording, clean_labels, plain_columns, spelling
 from .errors import InputError
+from .frontend.settings import FrontEnd
 from .readers import headings
 from .readers.behaviour import drop_other_columns
 from .readers.options import GUESS, Expected, ReadOptions
@@ -41,6 +43,8 @@ def dataset_of(
         if isinstance(data, np.ndarray):
             raise InputError(f"an array has no column {labels!r}; give a label for each row")
         options, labels = replace(options, label=labels), None
+    if isinstance(data, Iterator) and not isinstance(data, IOBase):
+        data = list(data)
     given: Any = data
     paths = given if isinstance(data, list | tuple) else [data]
     if isinstance(data, Dataset):
@@ -69,6 +73,9 @@ def dataset_of(
         if np.ma.is_masked(values):
             raise InputError("the array has masked readings; correct or remove those rows")
         found = Dataset.from_arrays(values[None] if model and values.ndim == 1 else values)
+        frontend = model.frontend if model else None
+        if frontend and not frontend.continuous and len(found.columns) == len(frontend.sensors):
+            return _of_samples(_labelled(found, labels), frontend)
     found = _labelled(found, labels)
     return found if model else _judged(found, options)
 
@@ -125,6 +132,14 @@ def _is_log(frame: Any, options: ReadOptions, model: "Model | None") -> bool:
         return "time" in map(headings.role, names)
     sensors = set(map(spelling, model.frontend.sensors)) if model.frontend else set()
     return not sensors.isdisjoint(map(spelling, names))
+
+
+def _of_samples(samples: Dataset, frontend: FrontEnd) -> Dataset:
+    """The exposures in an array that has a column for each sensor, and so is a raw log."""
+    from .frontend.exposures import exposures
+
+    unnamed = ("",) * len(frontend.sensors)
+    return exposures(frontend, [Recording(samples.values, samples.labels, unnamed, samples.name)])
 
 
 def _of_log(frame: Any, options: ReadOptions, model: "Model | None") -> Dataset:

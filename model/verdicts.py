@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .support.arrays import Bools, Floats, Ints, Texts
-from .support.display import Shown, Table
+from .support.display import Shown, Table, count
 
 Engine = Literal["float", "fixed"]
 ENGINES: tuple[Engine, ...] = get_args(Engine)
@@ -63,7 +63,7 @@ class Verdicts(Shown):
         columns = self.columns()
         first = zip(*(values[:_ROWS_SHOWN].tolist() for values in columns.values()), strict=True)
         rows = [[f"{x:.2f}" if isinstance(x, float) else x for x in row] for row in first]
-        title = f"{len(self):,} verdicts, {self.unknown.sum():,} unknown"
+        title = f"{count(len(self), 'verdict')}, {self.unknown.sum():,} unknown"
         if len(self) > _ROWS_SHOWN:
             title += f"; the first {_ROWS_SHOWN}"
         return Table(title, list(columns), rows)

@@ -11,7 +11,9 @@ import pytest
 
 import enose as door
 from enose import CheckError, Dataset, InputError, Model
+from enose.model.frontend.exposures import exposures
 from enose.model.options import TrainingOptions
+from enose.model.readers.sources import survey
 from enose.model.training import train
 
 X = np.array([[9, 1, 2], [8, 1, 2], [9, 2, 2], [1, 9, 2], [2, 8, 2], [1, 8, 3]], dtype=float)
@@ -205,3 +207,11 @@ def test_a_frames_concentration_is_learnt_as_a_files_is(cases, tmp_path):
     model = door.train(frame)
     assert model.classifier == door.train(tmp_path / "dosed.csv").classifier
     assert "concentration" in model.classify(frame).columns()
+
+
+@pytest.mark.parametrize("method", ["angle", "adaptive"])
+def test_an_array_of_raw_samples_is_a_log(method):
+    found = survey("synthetic-raw")
+    model, log = train(found.dataset, method=method), found.recordings[0]
+    expected = model.classify(exposures(model.frontend, [log]))
+    assert model.classify(log.samples).degrees.tolist() == expected.degrees.tolist() != []

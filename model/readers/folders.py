@@ -2,10 +2,12 @@
 
 import os
 import re
+from glob import glob
 from pathlib import Path
 
 from ..dataset import natural_order
 from ..errors import InputError
+from ..support.files import PathLike
 from .documents import is_recording
 from .formats import SUFFIXES, UNREADABLE_SUFFIXES
 from .options import MAX_BYTES, MAX_FILES
@@ -14,6 +16,14 @@ _HIDDEN = (".", "~$", "__MACOSX")
 _PAPERWORK = re.compile(
     r"read_?me|licen[cs]e|copying|notes?|info|description|meta_?data|requirements|sha\d+sums", re.I
 )
+
+
+def matching_paths(source: PathLike) -> list[Path]:
+    """Expands `~` and `*`, which Python and the shells of Windows leave as they are."""
+    if (path := Path(source)).exists():
+        return [path]
+    found = glob(os.path.expanduser(path))  # noqa: PTH111, PTH207
+    return [Path(name) for name in sorted(found, key=natural_order)] or [path]
 
 
 def data_files(path: Path) -> tuple[list[Path], list[Path]]:

@@ -68,7 +68,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for name in ("columns", "ignore"):  # From Python they may come as a list, or as one text.
             keys = given.split(",") if isinstance(given := getattr(self, name), str) else given
-            object.__setattr__(self, name, tuple(str(key).strip() for key in keys))
+            object.__setattr__(self, name, tuple(str(key).strip() for key in keys or ()))
         for name, value, allowed in (
             ("the kind", self.kind, KINDS),
             ("the source of labels", self.labels_from, LABEL_SOURCES),

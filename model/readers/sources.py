@@ -16,7 +16,7 @@ from ..synthetic.ageing import synthetic_ageing
 from ..synthetic.array import synthetic_array
 from ..synthetic_raw import synthetic_recordings
 from .behaviour import drop_other_columns
-from .folders import data_files, require_size
+from .folders import data_files, matching_paths, require_size
 from .formats import read_tables
 from .health import drop_failed_sensors, mend
 from .joining import batch_name, join
@@ -98,7 +98,7 @@ def _made(name: str, options: ReadOptions) -> Survey:
 
 
 def _stored(sources: Sequence[PathLike], options: ReadOptions, expected: Expected | None) -> Survey:
-    stored = (STORED_SETS[s]() if s in STORED_SETS else [Path(s)] for s in sources)
+    stored = (STORED_SETS[s]() if s in STORED_SETS else matching_paths(s) for s in sources)
     listed = [(path, *data_files(path)) for paths in stored for path in paths]
     files = [file for _, data, _ in listed for file in data]
     require_size(files)

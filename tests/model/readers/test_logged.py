@@ -88,3 +88,9 @@ def test_a_file_without_the_label_column_may_be_named_as_a_class(write):
     paths = [write("a,b\n3,4\n", f"{name}.csv") for name in ("rum_1", "later")]
     data = read(*paths, write("a,b,label\n1,2,Rum\n2,1,tea\n"))
     assert data.labels.tolist() == ["rum", "", "rum", "tea"]
+
+
+def test_patterns_that_no_shell_has_expanded(write):
+    paths = tuple(write("a,b,label\n1,2,x\n", f"day{n}.csv") for n in (2, 10))
+    assert read("day*.csv").sources == paths
+    assert len(enose.read(iter(paths), columns=None)) == 2
