@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from enose.model.support.arrays import Texts
     from enose.model.verdicts import Verdicts
 
+ROWS_WORTH_COMPILING = 3000  # from so many, compiling the learner as C saves time
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model(parser)
@@ -82,6 +84,10 @@ def _learn(args: argparse.Namespace, model: Model, data: Dataset) -> tuple[Verdi
     from enose.model.verdicts import ENGINES as ON_HOST
 
     reasons = screen(model, data, args.new, args.anyway)
+    if args.engine == "fixed" and len(data) >= ROWS_WORTH_COMPILING:
+        from enose.sim.native import accelerated
+
+        model = model.succeeded_by(accelerated(model))
     if args.engine in ON_HOST:
         verdicts, after = learn_around(model, data, reasons != "", args.engine)
     else:
