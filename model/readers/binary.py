@@ -133,7 +133,7 @@ def column_sheet(names: Sequence[str], columns: Sequence[Array], path: str, form
         for place, column in enumerate(numeric):
             try:
                 numbers[:, place] = columns[column]
-            except ValueError:
+            except (TypeError, ValueError, OverflowError):
                 raise InputError(
                     f"{path}: {column_title(names, column)} holds text; store it as numbers, or "
                     f"give --ignore {column + 1}"

@@ -1,4 +1,4 @@
-"""JSON files, as a `Sheet`: Bosch's BME688 recordings and Edge Impulse's samples."""
+"""JSON files, as a `Sheet`: Bosch's BME688 recordings, Edge Impulse's samples, and records."""
 
 import re
 from pathlib import Path
@@ -13,25 +13,32 @@ from .binary import column_sheet, loading
 from .options import MAX_JSON_BYTES
 from .sheet import EmptyError, Sheet, require_width
 
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _BOSCH_COLUMNS = ("sensor_index", "heater_profile_step_index", "resistance_gassensor")
 _BOSCH_STEPS = 10
 _SIGNS = re.compile(rb'"(?:payload|configHeader|configBody|rawDataBody)"')
+_RECORDS = re.compile(rb"\W*\{[^{}]*\}\s*,?\s*\{")
 
 
-def is_recording(path: Path) -> bool:
-    """A `.json` file is one of these, and not a model or someone's settings."""
+def is_recording(path: Path, *, alone: bool) -> bool:
+    """A JSON file is no model or settings. Records may be those too, unless they are `alone`."""
     with path.open("rb") as file:
-        return bool(_SIGNS.search(file.read(4096)))
+        opening = file.read(4096)
+    return bool(_SIGNS.search(opening) or (alone and _RECORDS.match(opening)))
 
 
 def json_sheet(path: Path) -> Sheet:
-    """The readings in either kind of file."""
+    """The readings in any such kind of file."""
     if path.stat().st_size > MAX_JSON_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_JSON_BYTES >> 20} MiB; split it")
-    with loading(path, "a recording in the JSON of Bosch or Edge Impulse", MAX_JSON_BYTES):
+    with loading(path, "a recording in JSON, of Bosch, Edge Impulse or records", MAX_JSON_BYTES):
         text = path.read_bytes().decode("utf-8-sig")
         if not text.strip():
             raise EmptyError(f"{path} is empty; remove that file")
+        if text.lstrip().startswith("["):
+            return _records(path, from_json(text))
+        if _RECORDS.match(text[:4096].encode()):
+            return _records(path, [from_json(line) for line in text.split("\n") if line.strip()])
         # Bosch's board leaves its brackets open if the power is pulled.
         document = from_json(text, allow_partial='"rawDataBody"' in text)
         if "rawDataBody" in document:
@@ -42,6 +49,16 @@ def json_sheet(path: Path) -> Sheet:
         values = np.array(payload["values"], np.float64).reshape(len(payload["values"]), len(names))
         times = np.arange(len(values)) * float(payload["interval_ms"])
         return column_sheet(["time_ms", *names], [times, *values.T], str(path), "Edge Impulse")
+
+
+def _records(path: Path, records: list[dict[str, Any]]) -> Sheet:
+    names = list(dict.fromkeys(name for record in records for name in record))
+    require_width(len(names), str(path))
+    cells = (
+        (np.nan if (cell := record.get(name)) is None else cell for record in records)
+        for name in names
+    )
+    return column_sheet(names, [np.fromiter(each, object) for each in cells], str(path), "JSON")
 
 
 def _bosch(path: Path, document: dict[str, Any]) -> Sheet:

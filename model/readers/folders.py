@@ -8,7 +8,7 @@ from pathlib import Path
 from ..dataset import natural_order
 from ..errors import InputError
 from ..support.files import PathLike
-from .documents import is_recording
+from .documents import JSON_SUFFIXES, is_recording
 from .formats import SUFFIXES, UNREADABLE_SUFFIXES
 from .options import MAX_BYTES, MAX_FILES
 
@@ -45,10 +45,12 @@ def data_files(path: Path) -> tuple[list[Path], list[Path]]:
                 "holds only recordings"
             )
     found.sort(key=lambda file: ([*map(natural_order, file.with_suffix("").parts)], file))
-    files = [file for file in found if _is_data(file)]
+    files = [file for file in found if _is_data(file, alone=False)]
+    files = files or [file for file in found if _is_data(file, alone=True)]
     if not files:
         raise InputError(f"{path} holds no data; give a folder of {', '.join(SUFFIXES)} files")
-    return files, [file for file in found if not _is_data(file)]
+    taken = set(files)
+    return files, [file for file in found if file not in taken]
 
 
 def require_size(files: list[Path]) -> None:
@@ -64,9 +66,9 @@ def require_size(files: list[Path]) -> None:
             raise InputError(f"{file} is a device; record from it into a file first")
 
 
-def _is_data(file: Path) -> bool:
+def _is_data(file: Path, *, alone: bool) -> bool:
     known = file.suffix.lower() in (*SUFFIXES, *UNREADABLE_SUFFIXES)
-    known = known and (file.suffix.lower() != ".json" or is_recording(file))
+    known = known and (file.suffix.lower() not in JSON_SUFFIXES or is_recording(file, alone=alone))
     return known and not _PAPERWORK.fullmatch(file.stem)
 
 

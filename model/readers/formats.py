@@ -14,7 +14,7 @@ from ..support.arrays import Floats, Texts
 from ..support.progress import log
 from . import cells
 from .binary import array_sheet, workbook_sheets
-from .documents import json_sheet
+from .documents import JSON_SUFFIXES, json_sheet
 from .headings import amount_unit
 from .options import GUESS, Expected, ReadOptions
 from .roles import UP, assign_roles
@@ -27,9 +27,9 @@ from .uci import dat_table, is_dat
 _SHEETS: dict[str, Callable[[Path, ReadOptions], list[Sheet]]] = {
     **dict.fromkeys((".xlsx", ".xlsm"), workbook_sheets),
     **dict.fromkeys((".npy", ".npz"), lambda path, _: [array_sheet(path)]),
-    **dict.fromkeys((".bmerawdata", ".json"), lambda path, _: [json_sheet(path)]),
+    **dict.fromkeys((".bmerawdata", *JSON_SUFFIXES), lambda path, _: [json_sheet(path)]),
 }
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".log", ".tab", ".data", *_SHEETS)
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".log", ".tab", ".data", ".lvm", *_SHEETS)
 UNREADABLE_SUFFIXES = (".xls", ".ods", ".numbers", ".mat", ".parquet", ".cbor")
 
 # What a 32-bit microcontroller prints for -1: as a whole number, and through a float.

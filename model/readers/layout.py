@@ -99,7 +99,7 @@ def find_top(
     user's line of headings, or 0 for none.
     """
     width, numeric = _shape(rows, source)
-    start = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), 0)
+    start = _first_row(rows, width, numeric)
     if header and header not in lines:
         raise InputError(f"{source}: line {header} is empty or past the end; correct --header")
     labelled = _labelled_like([row for row in rows[start:] if _is_data(row, width, numeric)])
@@ -132,6 +132,15 @@ def find_top(
             "cells; give each column one heading, or give --header 0 if this line is a title"
         )
     return Top((*names, *[""] * (width - len(names))), found, start)
+
+
+def _first_row(rows: Sequence[Row], width: int, numeric: set[int]) -> int:
+    """`Gain,1,1,1` above the headings is a setting, if the rows begin with a number."""
+    data = [i for i, row in enumerate(rows) if _is_data(row, width, numeric)] or [0]
+    plain = next((i for i in data if 0 not in numeric or is_number(rows[i][0])), data[0])
+    between = rows[data[0] : plain]
+    headed = any(len(row) >= width and not any(map(is_number, row)) for row in between)
+    return plain if headed else data[0]
 
 
 def _labelled_like(rows: Sequence[Row]) -> Callable[[Row], bool]:
@@ -188,7 +197,8 @@ def _headings(row: Row, line: str | None, width: int) -> Row:
         joined = re.findall(r"\S+(?: (?:[0-9]+|[(\[]\S*)(?!\S))*", line)
         options = (re.split(r"\s{2,}|\t", line.strip()), joined, split(line, ","))
         names = next((option for option in options if len(option) == width), names)
-    while names and not names[-1]:
+    # Rows may stop short of a last column for remarks.
+    while names and (not names[-1] or (len(names) > width and headings.role(names[-1]) == "note")):
         names.pop()
     return [tidy(name) for name in names]
 

@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import enose
@@ -94,3 +95,20 @@ def test_patterns_that_no_shell_has_expanded(write):
     paths = tuple(write("a,b,label\n1,2,x\n", f"day{n}.csv") for n in (2, 10))
     assert read("day*.csv").sources == paths
     assert len(enose.read(iter(paths), columns=None)) == 2
+
+
+def test_settings_above_the_headings_are_no_rows(write, as_csv, pulse):
+    top = "Channels,3,,\nSamples,1,1,1\nDelta_X,0.5,0.5,0.5\n***End_of_Header***,,,\n"
+    text = as_csv("X_Value,V0,V1,V2,Comment", np.arange(150) / 2, pulse())
+    found = survey(write(top + text, "a.lvm"))
+    assert (found.rows, found.sensors) == (150, ("V0", "V1", "V2"))
+
+
+@pytest.mark.parametrize(("name", "lines"), [("a.json", 0), ("a.json", 1), ("a.jsonl", 1)])
+def test_json_records(write, as_csv, name, lines):
+    frame = pd.DataFrame(NOISE, columns=list("abc")).assign(gas=[None, *GASES[1:]], to=[[1]] * 90)
+    write(frame.to_json(orient="records", lines=lines), f"d/{name}")
+    data = read("d")
+    assert (data.values.tolist(), list(data.labels)) == (NOISE.tolist(), ["", *GASES[1:]])
+    write(as_csv("a,b,c,gas", NOISE, GASES), "d/b.csv")
+    assert survey("d").other_files == (f"d/{name}",)
