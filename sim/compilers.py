@@ -1,10 +1,14 @@
-"""Finds a C or C++ compiler: the user's choice, the system's, or Zig's from the extra `zig`."""
+"""The C or C++ compiler: the user's choice, the system's, or Zig's from the extra `zig`."""
 
 import os
 import shlex
 import shutil
 import sys
 from importlib.util import find_spec
+from pathlib import Path
+
+from enose.hdl.toolchain.pace import Pace, run_program
+from enose.hdl.toolchain.tools import ToolError
 
 INSTALL_ONE = 'install g++ or clang++, or in a clone of enose run pip install ".[zig]"'
 ZIG = [sys.executable, "-P", "-m", "ziglang"]
@@ -21,6 +25,13 @@ def find_c_compiler() -> list[str] | None:
         return found
     other = None if os.environ.get("CC") else find_compiler()
     return other and [*other, "-x", "c"]
+
+
+def run_compiler(command: list[str], folder: Path, what: str, usual: Pace) -> None:
+    """Compile `what` from the files in `folder`."""
+    done = run_program(command, folder, f"compiling {what}", usual)
+    if done.returncode:
+        raise ToolError(command[0], done.stdout)
 
 
 def _find(variable: str, *names: str) -> list[str] | None:

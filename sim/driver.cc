@@ -5,16 +5,16 @@
 template <size_t N> struct sparing_memory : cxxrtl::memory<N> {
 	using cxxrtl::memory<N>::memory;
 	void update(size_t index, const cxxrtl::value<N> &word, const cxxrtl::value<N> &mask, int priority) {
-		if (!mask.is_zero()) cxxrtl::memory<N>::update(index, word, mask, priority);
+		if (mask) cxxrtl::memory<N>::update(index, word, mask, priority);
 	}
 };
 #define memory sparing_memory
 #include "design.cc"
 #undef memory
+#include "ports.h"
 
-#include <cstdint>
-#include <cstdio>
-#include <vector>
+#include <stdio.h>
+#include <string.h>
 #ifdef TRACE
 #include <cxxrtl/cxxrtl_vcd.h>
 #endif
@@ -25,17 +25,21 @@ template <size_t N> struct sparing_memory : cxxrtl::memory<N> {
 #define EXPORT extern "C" __attribute__((visibility("default")))
 #endif
 
+// A value is 4 or 8 bytes, the lowest first.
 struct Port {
-	uint32_t *read, *write;
-	size_t chunks;
-	template <size_t N> Port(cxxrtl::value<N> &v) : read(v.data), write(v.data), chunks(v.chunks) {}
-	template <size_t N> Port(cxxrtl::wire<N> &w) : read(w.curr.data), write(w.next.data), chunks(w.curr.chunks) {}
+	void *read, *write;
+	bool wide;
+	template <size_t N> Port(cxxrtl::value<N> &v) : read(&v), write(&v), wide(sizeof v > 4) {}
+	template <size_t N> Port(cxxrtl::wire<N> &w) : read(&w.curr), write(&w.next), wide(sizeof w.curr > 4) {}
 	bool registered() const { return read != write; }
-	uint64_t get() const { return read[0] | (chunks > 1 ? uint64_t(read[1]) << 32 : 0); }
-	void set(uint64_t value) {
-		write[0] = uint32_t(value);
-		if (chunks > 1) write[1] = uint32_t(value >> 32);
+	uint64_t load(const void *from) const {
+		uint64_t value = 0;
+		wide ? memcpy(&value, from, 8) : memcpy(&value, from, 4);
+		return value;
 	}
+	uint64_t get() const { return load(read); }
+	uint64_t given() const { return load(write); }
+	void set(uint64_t value) { wide ? memcpy(write, &value, 8) : memcpy(write, &value, 4); }
 };
 
 // `Tape` in engine.py, with its ports' indices. A `clock` of 0, the design's own, steps every cycle.
@@ -47,9 +51,7 @@ struct Tape {
 
 struct Simulation {
 	cxxrtl_design::p_top top;
-	std::vector<Port> ports{
-#include "ports.h"
-	};  // the clock comes first
+	Port ports[PORT_COUNT]{PORTS};  // the clock comes first
 	// One pass settles the design, so the pass for the falling edge can be left out.
 	bool one_pass = false;
 #ifdef TRACE
@@ -59,7 +61,7 @@ struct Simulation {
 #endif
 
 	void edge(bool level) {
-		ports[0].write[0] = level;
+		ports[0].set(level);
 		top.step();
 #ifdef TRACE
 		vcd.sample(time++ * 5);
@@ -72,14 +74,16 @@ struct Simulation {
 	// A cycle in two halves. After the first, the outputs are those just before the rising edge.
 	void approach() {
 		if (!one_pass) return edge(false);
-		ports[0].write[0] = 1;
+		ports[0].set(1);
 		top.eval();
-		ports[0].write[0] = 0;  // so that `commit` remembers a low clock
+		ports[0].set(0);  // so that `commit` remembers a low clock
 	}
-	void rise() {
-		if (one_pass) top.commit();
-		else edge(true);
+	// Flattened, it need not find out whether anything has changed.
+	__attribute__((flatten, noinline)) void rise_at_once() {
+		cxxrtl::observer nobody;
+		top.commit(nobody);
 	}
+	void rise() { one_pass ? rise_at_once() : edge(true); }
 };
 
 EXPORT Simulation *create(const char *vcd_path) {
@@ -96,6 +100,8 @@ EXPORT Simulation *create(const char *vcd_path) {
 	s->edge(false);
 	return s;
 }
+
+EXPORT const char *ports() { return LISTING; }
 
 EXPORT void destroy(Simulation *s) {
 #ifdef TRACE
@@ -132,8 +138,8 @@ static bool wind(Simulation *s, Tape &tape) {
 // See `Simulation.run` in engine.py.
 EXPORT uint64_t run(Simulation *s, uint64_t cycles, const uint64_t *watched, uint64_t count, Tape **tapes,
                     uint64_t tape_count) {
-	std::vector<uint64_t> before(count);
-	peek(s, watched, count, before.data());
+	uint64_t before[PORT_COUNT];
+	peek(s, watched, count, before);
 	// Only a register's output is up to date straight after the edge.
 	bool hasty = s->one_pass;
 	for (size_t n = 0; n < count; n++) hasty &= s->ports[watched[n]].registered();
@@ -146,9 +152,9 @@ EXPORT uint64_t run(Simulation *s, uint64_t cycles, const uint64_t *watched, uin
 		for (size_t n = 0; n < count; n++) ended |= s->ports[watched[n]].get() != before[n];
 		for (size_t n = 0; n < tape_count; n++) {
 			Port &driven = s->ports[tapes[n]->driven];
-			uint32_t level = driven.write[0];
+			uint64_t level = driven.given();
 			ended |= wind(s, *tapes[n]);
-			if (!hasty && driven.write[0] != level) s->settle();
+			if (!hasty && driven.given() != level) s->settle();
 		}
 	}
 	if (hasty) s->settle();

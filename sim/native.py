@@ -1,30 +1,30 @@
 """The engine `c`: a classifier's exported C, compiled once and run in this process."""
 
 import ctypes
-import hashlib
 import platform
-import subprocess
 from functools import cache
 from typing import Any, Self
 
 import numpy as np
 
 from enose.hdl.c.source import Source
+from enose.hdl.toolchain.cache import cached
+from enose.hdl.toolchain.pace import Pace
 from enose.hdl.toolchain.tools import ToolError, workspace
 from enose.model.adaptive.stored import AdaptiveModel
 from enose.model.classifier import ChipClassifier
 from enose.model.errors import InputError
 from enose.model.modelfile import Model
 from enose.model.support.arrays import Floats, Ints
-from enose.model.support.files import cache_folder, write_file
-from enose.model.support.progress import track, working
+from enose.model.support.progress import track
 from enose.model.verdicts import Engine, Verdicts
 
-from .compilers import INSTALL_ONE, find_c_compiler
+from .compilers import INSTALL_ONE, find_c_compiler, run_compiler
 
 _ROWS_AT_ONCE = 1 << 13
 _FLAGS = ["-std=c99", "-O3", "-shared", "-fPIC", "-DCOLUMNS_AT_ONCE=32"]
 _FLAGS += ["-march=native"] if platform.machine() in ("x86_64", "AMD64") else []
+_PACE = Pace(1)
 _LEARNERS: dict[Any, Any] = {}  # by format, since a learner's code does not hold its state
 
 
@@ -34,15 +34,14 @@ def _compiled(header: str, library: str, driver: str) -> Any:
     if compiler is None:
         raise InputError(f"the engine `c` needs a C compiler; {INSTALL_ONE}")
     sources = {"enose.h": header, "enose.c": library, "driver.c": driver}
-    key = repr((compiler, _FLAGS, sources, platform.platform(), platform.node()))
-    path = cache_folder("c") / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.so"
-    if not path.exists():
-        with working("compiling the C"), workspace(sources) as folder:
-            command = [*compiler, *_FLAGS, "driver.c", "-o", "driver.so"]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-            if done.returncode:
-                raise ToolError(compiler[0], done.stderr)
-            write_file(path, (folder / "driver.so").read_bytes())
+    command = [*compiler, *_FLAGS, "driver.c", "-o", "driver.so"]
+
+    def make() -> bytes:
+        with workspace(sources) as folder:
+            run_compiler(command, folder, "the C", _PACE)
+            return (folder / "driver.so").read_bytes()
+
+    path = cached("c", (command, sources, platform.platform(), platform.node()), ".so", make)
     run = ctypes.CDLL(str(path)).run
     run.argtypes = [*[ctypes.c_void_p] * 4, ctypes.c_size_t, ctypes.c_void_p]
     return run
@@ -90,7 +89,11 @@ class _CompiledLearner(AdaptiveModel):
 
 
 def accelerated(model: Model) -> Model:
-    """The same model, which learns in C if it is `adaptive` and a compiler is at hand."""
+    """The same model, which learns in C if it is `adaptive` and a compiler here works."""
     if not isinstance(model.classifier, AdaptiveModel) or find_c_compiler() is None:
         return model
-    return model.changed(classifier=_CompiledLearner(**dict(model.classifier)))
+    try:
+        _function(model.classifier)
+    except (ToolError, OSError):  # a compiler with no headers, or a cache that may not be used
+        return model
+    return model.succeeded_by(model.changed(classifier=_CompiledLearner(**dict(model.classifier))))

@@ -1,11 +1,13 @@
 """Progress, on a clock that the tests move."""
 
 import io
+import subprocess
 import time
 from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
+from enose.hdl.toolchain.pace import Pace, run_program
 from enose.model.support import progress
 from enose.model.support.progress import Display, log, showing, track, watching, working
 
@@ -65,3 +67,33 @@ def test_a_tool_that_says_nothing_is_shown_all_the_same(clock):
         clock[0] = 5
         wait_for(stream)
     assert stream.getvalue() == "routing: 5 s so far\n"
+
+
+def test_a_program_is_expected_to_take_as_it_last_did_on_this_computer(
+    clock, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("ENOSE_CACHE", str(tmp_path / "cache"))
+    (folder := tmp_path / "work").mkdir()
+
+    def shown(command, megabytes, seconds, status=0):
+        """After 3 s and at its end."""
+
+        def program(*_, **__):
+            began, clock[0] = clock[0], clock[0] + seconds
+            texts.extend(progress._jobs[0].text(now) for now in (began + 3, clock[0]))
+            return subprocess.CompletedProcess(command, status)
+
+        texts = []
+        monkeypatch.setattr(subprocess, "run", program)
+        (folder / "design").write_bytes(bytes(megabytes * 10**6))
+        run_program([command], folder, "x", Pace(2, 8))
+        return texts
+
+    assert shown("route", 1, 30) == ["x: about 7 s left", "x: 30 s so far, longer than expected"]
+    assert shown("route", 1, 4, status=1) == ["x: about 27 s left", "x: about 26 s left"]
+    assert shown("route", 4, 17)[0] == "x: about 99 s left"  # three times the usual 34 s
+    assert shown("route", 3, 13)[0] == "x: about 10 s left"  # half of 26 s, as for the nearest size
+    assert shown("pack", 1, 5)[0] == "x: about 7 s left"
+    for path in (tmp_path / "cache/pace").iterdir():
+        path.write_bytes(b"\xff")
+    assert shown("route", 1, 5)[0] == "x: about 7 s left"

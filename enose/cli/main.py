@@ -5,6 +5,7 @@ the rest of the package inside `run`, so that `--help` loads nothing heavy.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -35,6 +36,8 @@ COMMANDS = (
     "dump",
     "report",
 )
+# Amaranth makes millions of objects, which the collector would otherwise scan again and again.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -66,6 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Read as NumPy loads. Our matrices are small, and on a busy machine BLAS's threads spend
     # their time waiting for one another; whole jobs are spread over the cores instead.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with showing():

@@ -1,6 +1,6 @@
 """The front end: a small accumulator processor that runs `FrontEndProgram`."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value, signed, unsigned
+from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value, signed, unsigned
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -31,6 +31,7 @@ def settings_port(words: int) -> wiring.Signature:
 SETTINGS_PORT = settings_port(WORD_COUNT)
 
 _WORD = signed(WORD_WIDTH + FRAC_BITS)
+_OP = Shape.cast(Op)  # or Amaranth works it out anew for each word of the program
 _SENSOR_BITS = exact_log2(MAX_SENSORS)
 
 
@@ -89,7 +90,7 @@ class FrontEndCore(wiring.Component):
         m = Module()
         code, words = self._program.code, self._program.memory
         layout = data.StructLayout(
-            {"operand": ceil_log2(max(len(code), len(words))), "per_sensor": 1, "op": Op}
+            {"operand": ceil_log2(max(len(code), len(words))), "per_sensor": 1, "op": _OP}
         )
         init = [{"operand": i.operand, "per_sensor": i.mode is Mode.ITEM, "op": i.op} for i in code]
         m.submodules.code = rom = Memory(shape=layout, depth=len(code), init=init, attrs=BLOCK_RAM)

@@ -1,6 +1,6 @@
 """Runs the YoWASP tools, with no shell and nothing on the PATH."""
 
-import subprocess
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,13 +13,16 @@ from filelock import FileLock
 
 from enose.model.errors import CheckError, InputError
 from enose.model.support.files import cache_folder
-from enose.model.support.progress import log, working
+
+from .pace import Pace, run_program
 
 # Yosys heeds a memory's `no_rw_check` only when it infers the read register itself, as it does
 # for Verilog. These commands make it do the same for RTLIL.
 BEFORE_SYNTHESIS = "proc; memory_nordff"
 
 _LAUNCHER = "import sys, {module}; sys.exit({module}.{attr}())"
+_PACES = {"yosys": Pace(0.3, 5.5), "nextpnr": Pace(0.5, 0.38, power=2)}
+_FIRST_USE_SECONDS = {"yosys": 56}  # of the processor, and shared among its cores
 
 
 class ToolError(CheckError):
@@ -52,40 +55,26 @@ def run_tool(tool: str, arguments: Sequence[str], folder: Path) -> str:
 
     Paths must be relative to `folder`, since YoWASP hides the host's temporary folder.
     """
-    # A tool compiles itself on first use, into a file that a second run could cut short.
-    warm = cache_folder("tools") / f"{tool}-{tool_version(tool)}"
-    if not warm.exists():
-        with FileLock(f"{warm}.lock"):
-            if not warm.exists():
-                _run(tool, ["--help"], folder)
-                warm.touch()
-    output, status = _run(tool, arguments, folder)
-    if status:
-        raise ToolError(tool, output)
-    return output
-
-
-def _run(tool: str, arguments: Sequence[str], folder: Path) -> tuple[str, int]:
     point = _entry_point(tool)
-    launcher = _LAUNCHER.format(module=point.module, attr=point.attr)
-    lines = []
-    with (
-        working(f"running {tool}"),
-        subprocess.Popen(
-            [sys.executable, "-P", "-c", launcher, *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process,
-    ):
-        for line in process.stdout or ():
-            if line.startswith("Preparing to run"):
-                log.info("%s is compiling itself; this happens once, and can take a minute", tool)
-            lines.append(line)
-    return "".join(lines), process.returncode
+    command = [sys.executable, "-P", "-c", _LAUNCHER.format(module=point.module, attr=point.attr)]
+    _warm(tool, command)
+    usual = _PACES.get(tool.partition("-")[0], Pace(1))
+    done = run_program([*command, *arguments], folder, f"running {tool}", usual)
+    if done.returncode:
+        raise ToolError(tool, done.stdout)
+    return done.stdout
+
+
+def _warm(tool: str, command: list[str]) -> None:
+    """A tool compiles itself on first use, into a file that a second run could cut short."""
+    warm = cache_folder("tools") / f"{tool}-{tool_version(tool)}"
+    if warm.exists():
+        return
+    with FileLock(f"{warm}.lock"), workspace({}) as folder:
+        if not warm.exists():
+            usual = Pace(_FIRST_USE_SECONDS.get(tool, 5) / (os.cpu_count() or 1))
+            run_program([*command, "--help"], folder, f"preparing {tool} for its first use", usual)
+            warm.touch()
 
 
 @contextmanager

@@ -22,17 +22,27 @@ _SECONDS_BETWEEN_LINES = 10.0  # in a log; a terminal has one line, redrawn at e
 
 @dataclass(eq=False)
 class Job:
-    """Work under way. `done` of `total` items were finished at the time `stepped`."""
+    """Work under way. `done` of `total` items were finished at the time `stepped`.
+
+    Work that has no items to count may be expected to take so many `seconds`.
+    """
 
     what: str
     total: int
     started: float
+    seconds: float = 0.0
     done: int = 0
     stepped: float = 0.0
 
+    def age(self) -> float:
+        return monotonic() - self.started
+
     def text(self, now: float) -> str:
+        if (age := now - self.started) < self.seconds:
+            return f"{self.what}: about {_duration(max(self.seconds - age, 1))} left"
         if not self.done or not self.total:
-            return f"{self.what}: {_duration(now - self.started)} so far"
+            late = ", longer than expected" if self.seconds else ""
+            return f"{self.what}: {_duration(age)} so far{late}"
         text = f"{self.what}: {100 * self.done // self.total}%"
         each = (self.stepped - self.started) / self.done
         # An item that runs late moves the end with it.
@@ -44,9 +54,9 @@ _jobs: list[Job] = []
 
 
 @contextmanager
-def working(what: str, total: int = 0) -> Iterator[Job]:
-    """Mark a block as long work. With no `total`, as for a tool, only its age can be shown."""
-    _jobs.append(job := Job(what, total, monotonic()))
+def working(what: str, total: int = 0, *, seconds: float = 0.0) -> Iterator[Job]:
+    """Mark a block as long work. With neither `total` nor `seconds`, only its age can be shown."""
+    _jobs.append(job := Job(what, total, monotonic(), seconds))
     try:
         yield job
     finally:

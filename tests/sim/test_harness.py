@@ -111,7 +111,7 @@ def test_without_a_compiler_it_says_so_once_and_falls_back(monkeypatch, tmp_path
 
 def test_a_design_is_compiled_once(compiler, monkeypatch):
     harness.simulation_maker(Buffer(WORD), "cxxrtl")
-    monkeypatch.setattr(cxxrtl, "run_tool", lambda *_: pytest.fail("compiled again"))
+    monkeypatch.setattr(cxxrtl, "yosys", lambda *_: pytest.fail("compiled again"))
     with simulation(Buffer(WORD), "cxxrtl") as running:
         assert running["i__ready"] == 1
 

@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,3 +95,27 @@ def test_with_no_compiler_studies_go_on_and_the_engine_says_why(model, synthetic
     angle = train(synthetic, "angle", TrainingOptions(threshold_degrees=77))
     with pytest.raises(InputError, match="needs a C compiler"):
         run_c(angle.classifier, angle.encode(synthetic))
+
+
+def test_a_compiler_that_fails_leaves_the_model_as_it_is(monkeypatch):
+    monkeypatch.setenv("CC", "cc -no-such-option")
+    model = train(blobs(np.random.default_rng(0), 11, 2))  # a shape that is not compiled yet
+    assert accelerated(model) is model
+
+
+def test_the_command_learns_a_long_stream_in_c(enose, model, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("rows.csv", data.values, delimiter=",")
+
+    def learn(path):
+        model.save(path)
+        first, second = (
+            enose("classify", path, "rows.csv", "--learn", "--save", path) for _ in "12"
+        )
+        assert first.status == second.status == 0 and "kept in" not in second.err
+        return second.out, Path(path).read_bytes()
+
+    in_numpy = learn("numpy.json")
+    monkeypatch.setattr("enose.cli.commands.classify.ROWS_WORTH_COMPILING", len(data))
+    monkeypatch.delattr("enose.model.adaptive.stream.learn")
+    assert learn("c.json") == in_numpy
