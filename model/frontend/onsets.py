@@ -10,6 +10,7 @@ import scipy  # loads a subpackage at its first use, which clips never come to
 
 from ..support.arrays import Bools, Floats, Ints
 from .beliefs import Run
+from .peaks import find_peaks
 from .playback import play_codes
 from .settings import FRAC_BITS, FULL_SCALE, FrontEnd
 from .shape import QUARTILE_SIGMAS, Shape, noise, thinned
@@ -144,9 +145,9 @@ def _stirs(draft: FrontEnd, rises: Floats, units: Floats, least: Floats) -> Onse
     """Every peak of `rises` in which some sensor is above its `least`, and that nothing dwarfs."""
     block = 1 << draft.air_shift
     strength = np.pad(((rises > least) * rises / units).max(axis=1, initial=0), 1)
-    peaks, found = scipy.signal.find_peaks(strength, distance=block, prominence=0)
+    peaks, prominences = find_peaks(strength, block)
     nearby = scipy.ndimage.maximum_filter1d(strength, 4 * block + 1)[peaks]
-    peaks = peaks[(2 * found["prominences"] > strength[peaks]) & (nearby < 8 * strength[peaks])] - 1
+    peaks = peaks[(2 * prominences > strength[peaks]) & (nearby < 8 * strength[peaks])] - 1
     sizes = (
         scipy.ndimage.maximum_filter1d(rises, block + 1, axis=0)[peaks] if len(peaks) else rises[:0]
     )
