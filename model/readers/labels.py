@@ -159,8 +159,8 @@ def label_tables(
     source, names = (source, paths.labels[source]) if source else paths.guess()
     if source == "column" and lacking and not options.labels_from:
         # A file without the column may be named as one of the classes.
-        cells = {cell for table in tables if table.labels is not None for cell in table.labels}
-        names = _Paths(list(map(_naming_path, tables)), [*classes, *filter(None, cells)]).guess()[1]
+        gases = {cell for table in tables if table.labels is not None for cell in table.labels}
+        names = _Paths(list(map(_naming_path, tables)), [*classes, *filter(None, gases)]).guess()[1]
     spelt = {label_key(name): name for name in classes}
     labelled = []
     for table, name in zip(tables, names, strict=True):
