@@ -100,7 +100,7 @@ def _compile_narrow(command: list[str], sources: dict[str, str]) -> bytes:
     )
     texts = sources | {"design.cc": design}
     texts = {name: text.replace("<cxxrtl/cxxrtl.h>", '"narrow.h"') for name, text in texts.items()}
-    return _compile([*command, "-fno-exceptions", "-Wfatal-errors"], texts, _NARROW_PACE)
+    return _compile([*command, "-O1", "-fno-exceptions", "-Wfatal-errors"], texts, _NARROW_PACE)
 
 
 def _compile(command: list[str], sources: dict[str, str], usual: Pace) -> bytes:

@@ -10,6 +10,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 
 from enose import __version__
@@ -40,6 +41,7 @@ COMMANDS = (
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
+@cache
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="enose",

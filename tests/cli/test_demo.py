@@ -1,6 +1,9 @@
 """The demo's own parts. The whole of it is slow, and CI runs it from the built wheel."""
 
+import numpy as np
+
 from enose.cli.commands import demo
+from enose.model.dataset import Dataset
 from enose.model.training import train
 from enose.sim import spot_check
 
@@ -8,7 +11,9 @@ from enose.sim import spot_check
 def test_without_a_compiler_it_simulates_few_rows_and_says_so(synthetic, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     monkeypatch.setitem(spot_check.MOST_ROWS, "amaranth", 1)
-    line = demo.simulate(train(synthetic), synthetic)[0]
+    data = Dataset.from_arrays(synthetic.values[:, :2], synthetic.labels)
+    data = data.take(np.isin(data.labels, data.classes[:2]))  # Amaranth's simulator is slow
+    line = demo.simulate(train(data), data)[0]
     assert "from 1 exposure" in line
     assert "no C++ compiler" in line
 

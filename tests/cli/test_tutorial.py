@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from serial_device import Device
 
+from enose.cli.main import make_parser
 from enose.model.modelfile import Model
 from enose.sim.playlist import synthetic_playlist
 
@@ -46,19 +47,25 @@ def test_the_path_for_an_arduino(enose):
     assert verdicts(done.out) == ["CO", "ethanol"] and Model.load("arduino.json").holds_learning
 
 
-def test_the_path_for_an_fpga(enose):
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_the_path_for_an_fpga(enose, whole):
+    """The short one builds only the recorder; tests/boards builds a larger learner than this."""
     changes = re.findall(r"^\| (`.*`) \| `(.*)` \| (?:nothing|`(.*)`) \|", FPGA, re.MULTILINE)
     printed = []
     for line, verb in commands(FPGA):
         for verbs, old, new in changes:
             line = line.replace(old, new) if f"`{verb}`" in verbs else line
         assert "--port" not in line and "--program" not in line
+        if line.startswith("build nose.json") and not whole:
+            assert make_parser().parse_args(shlex.split(line)).output == "build"
+            printed.append("")
+            continue
         done = enose(*shlex.split(line))
         assert done.status == 0 and "warning" not in done.err, (line, done.out, done.err)
         printed.append(done.out)
     _, doctor, *_, evaluate, _, monitor, taught, dumped, factory, loaded = printed
     assert len(re.findall(r"(?m)^ok +ch\d: ", doctor)) == 4 and "18 exposures" in evaluate
-    assert Path("build/enose.bin").exists() and Path("recorder/enose.bin").exists()
+    assert Path("build/enose.bin").exists() == whole and Path("recorder/enose.bin").exists()
     assert Model.load("nose.json").classifier.learns
     assert verdicts(monitor) == ["CO", "CH4", "ethanol"]
     assert "Taught 2 exposures" in taught and "the state is saved" in loaded

@@ -81,11 +81,16 @@ def test_arccos(format, latency):
 
 
 @pytest.mark.parametrize(
-    ("format", "lanes", "holds"), [(SMALL, 4, 3), pytest.param(TABLE, 8, 6, marks=pytest.mark.long)]
+    ("format", "lanes", "holds", "timely"),
+    [
+        (SMALL, 4, 3, False),  # the bound on its latency takes most of the time to prove
+        pytest.param(SMALL, 4, 3, True, marks=pytest.mark.long),
+        pytest.param(TABLE, 8, 6, True, marks=pytest.mark.long),
+    ],
 )
-def test_core(format, lanes, holds):
+def test_core(format, lanes, holds, timely):
     core = AngleCore(AngleParameters(format, CENTROIDS, np.array([0, 1]), 12), lanes=lanes)
-    prove_stream(core, holds=holds, latency=core.latency_bound, words=2)
+    prove_stream(core, holds=holds, latency=core.latency_bound if timely else None, words=2)
 
 
 class BrokenBuffer(wiring.Component):

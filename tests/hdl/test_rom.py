@@ -36,7 +36,7 @@ def lost_ones(model, lanes=None, brams_map=MAP):
     ("method", "lanes", "options"),
     [
         ("angle", None, {}),
-        ("angle", 24, {}),
+        pytest.param("angle", 24, {}, marks=pytest.mark.long),
         ("angle", None, {"centroids": 8, "words": {"centroid": 9, "table": 9}}),
         pytest.param("adaptive", None, {}, marks=pytest.mark.long),
     ],

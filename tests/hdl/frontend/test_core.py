@@ -66,7 +66,15 @@ def test_the_longest_frames_keep_within_the_cycle_limit():
         assert check_frames(core, running, frontend, codes) == 1
 
 
-@pytest.mark.parametrize(("name", "every"), [("solvents", 3), ("vanilla", 18)])
+@pytest.mark.parametrize(
+    ("name", "every"),
+    [
+        ("solvents", 12),
+        ("vanilla", 72),
+        pytest.param("solvents", 3, marks=pytest.mark.long),
+        pytest.param("vanilla", 18, marks=pytest.mark.long),
+    ],
+)
 def test_real_recordings_give_the_rows_of_the_dataset(real_data, name, every):
     frontend, recordings = fitted(real_data / name)
     recordings = recordings[::every]
