@@ -12,3 +12,8 @@ def deal_folds(groups: Ints, targets: Ints, count: int, seed: int) -> Ints:
     folds = np.empty(len(order), dtype=np.int64)
     folds[order] = np.arange(len(order)) % count
     return folds[groups]
+
+
+def group_count(groups: Ints) -> int:
+    """By sorting. `np.unique` hashes, which takes half a second where a million all differ."""
+    return int(np.count_nonzero(np.diff(np.sort(groups)))) + bool(len(groups))
