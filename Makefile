@@ -25,7 +25,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	.ci/typecheck
 
-bench: .venv/.installed-dev
+bench: .venv/.installed-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 $(BIN)/pip:
@@ -40,6 +40,6 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable '.[dev,ecp5,gowin]'
 	touch .venv/.installed $@
 
-.venv/.installed-zig: .venv/.installed-dev
-	$(BIN)/pip install --quiet --editable '.[zig]'
+.venv/.installed-zig .venv/.installed-bench: .venv/.installed-%: .venv/.installed-dev
+	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@

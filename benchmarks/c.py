@@ -1,6 +1,6 @@
 """The exported C: size beside emlearn's forest, instructions on a Cortex-M0+, and speed.
 
-Needs arm-none-eabi-gcc, qemu-system-arm, a C compiler, and emlearn from pip.
+Needs arm-none-eabi-gcc, qemu-system-arm, a C compiler, and the extra `bench`.
 """
 
 import os

@@ -36,6 +36,11 @@ ON_DATA = (
     "report angle.json DATA -o report.html --no-synthesis --no-sweep",
 )
 BOARD = "--virtual adaptive.json --flash nose.flash"
+ON_BOARD = (
+    f"teach {BOARD} 500/batch1.dat",
+    f"dump {BOARD} -o learnt.json",
+    f"load adaptive.json {BOARD}",
+)
 ONCE = (
     "--help",
     "evaluate 500",
@@ -44,9 +49,7 @@ ONCE = (
     "build angle.json --board icestick",
     "record --virtual --channels 4 --seconds 600 -o recorded.csv",
     "monitor --virtual angle.json 500",
-    f"teach {BOARD} 500/batch1.dat",
-    f"dump {BOARD} -o learnt.json",
-    f"load adaptive.json {BOARD}",
+    *ON_BOARD,
     "demo",
 )
 
@@ -63,6 +66,7 @@ class Cost(NamedTuple):
 
 
 def cost(line: str, folder: Path) -> Cost:
+    """A package `enose` in `folder` runs in place of the installed one."""
     command = [sys.executable, "-m", "enose.cli", *line.split()]
     with TemporaryFile("w+") as errors:
         began = time.perf_counter()
@@ -75,7 +79,9 @@ def cost(line: str, folder: Path) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RSS_BYTES / 1e6)
 
 
-def write_inputs(folder: Path) -> None:
+def write_inputs(
+    folder: Path, sizes: tuple[int, ...] = SIZES, long_sizes: tuple[int, ...] = LONG_SIZES
+) -> None:
     """UCI rows drawn at random, with noise: folders of ten batches, and long CSV files."""
     from enose.model.readers.sources import read
     from enose.model.training import train
@@ -91,11 +97,11 @@ def write_inputs(folder: Path) -> None:
         np.savetxt(path, np.column_stack([labels[rows].astype(int), noisy]), form)
 
     form = "%d " + " ".join(f"{n + 1}:%.6f" for n in range(len(uci.columns)))
-    for size in SIZES:
+    for size in sizes:
         for n, batch in enumerate(uci.by_batch(), start=1):
             write(folder / f"{size}/batch{n}.dat", batch.values, batch.labels, size // 10, form)
     steady = uci.values[:, [column.steady for column in uci.columns]]
-    for size in (SIZES[0], *LONG_SIZES):
+    for size in (SIZES[0], *long_sizes):
         write(folder / f"{size}.csv", steady, uci.labels, size, "gas%d" + ",%.4f" * 16)
     for method in ("angle", "adaptive"):
         train(read(folder / f"{SIZES[0]}.csv"), method).save(folder / f"{method}16.json")

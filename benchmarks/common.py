@@ -1,5 +1,6 @@
 """What the benchmark scripts share."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -19,3 +20,10 @@ def seconds(job: Callable[[], object], runs: int = 5) -> float:
         job()
         times.append(time.perf_counter() - began)
     return float(np.median(times[1:]))
+
+
+def timed(job: Callable[[], object]) -> tuple[float, float]:
+    """Seconds of one run: by the clock, and of the processor, with the programs that it starts."""
+    began, used = time.perf_counter(), sum(os.times()[:4])
+    job()
+    return time.perf_counter() - began, sum(os.times()[:4]) - used

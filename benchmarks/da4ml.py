@@ -104,6 +104,12 @@ def ours(name: str, model: Model, data: Dataset) -> Result:
     return Result(f"enose, {name}", usage, run.cycles_per_vector, run.mismatches)
 
 
+def contest(uci: Dataset, bits: int) -> tuple[list[Result], list[Result]]:
+    """da4ml's designs, and enose's smallest and fastest, with centroids of so many bits."""
+    model = train(uci.by_batch()[0], "angle", TrainingOptions(words={"centroid": bits}))
+    return peers(model, uci), [ours(name, model, uci) for name in LANES]
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     uci = read("uci-drift")
@@ -112,11 +118,10 @@ if __name__ == "__main__":
         *("Cells / da4ml's best", "Cell-ns / da4ml's best", "Mismatches"),
     )
     for bits in CENTROID_WIDTHS:
-        model = train(uci.by_batch()[0], "angle", TrainingOptions(words={"centroid": bits}))
-        theirs = peers(model, uci)
+        theirs, cores = contest(uci, bits)
         cells = min(each.usage.logic_cells for each in theirs)
         cell_ns = min(each.cell_ns for each in theirs)
-        for each in (*theirs, *(ours(name, model, uci) for name in LANES)):
+        for each in (*theirs, *cores):
             usage = each.usage
             print(
                 f"| {bits} | {each.name} | {usage.logic_cells:,} | {usage.rams} "

@@ -6,6 +6,7 @@ ENOSE_DATA=FOLDER python benchmarks/run.py [NAME...]
 import argparse
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -18,7 +19,10 @@ def benchmarks() -> list[str]:
 
 def passes(name: str) -> bool:
     print(f"\n## {name}", flush=True)
-    return subprocess.run([sys.executable, FOLDER / f"{name}.py"], check=False).returncode == 0
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, FOLDER / f"{name}.py"], check=False)
+    print(f"\n`{name}` took {time.perf_counter() - began:.0f} s.", flush=True)
+    return done.returncode == 0
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How many true lessons the screening holds back on the drift protocol, which is at best none.
 
-python benchmarks/screening.py uci-drift FOLDER...
+python benchmarks/screening.py [DATA...]    # by default uci-drift
 """
 
 import sys
@@ -37,6 +37,6 @@ def held_back(model: Model, later: Sequence[Dataset]) -> str:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
+    for name in sys.argv[1:] or ["uci-drift"]:
         first, *later = read(name).by_batch()
         print(f"{name}: {held_back(train(first), later)}")

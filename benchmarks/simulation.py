@@ -2,18 +2,15 @@
 
     python benchmarks/simulation.py [ROWS]
 
-Needs Verilator. Neither time includes compiling. The whole stream takes a quarter of an hour.
+Needs Verilator. Neither time includes compiling.
 """
 
-import os
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from common import heading
+from common import heading, timed
 from joblib import cpu_count
 
 import enose
@@ -43,14 +40,8 @@ int main(int, char **arguments) {
 VERILATOR = "verilator --cc --exe --build -O3 --x-assign fast --x-initial fast -Wno-fatal"
 
 
-def timed(job: Callable[[], object]) -> tuple[float, float]:
-    """Seconds by the clock, and of the processor."""
-    began, used = time.perf_counter(), sum(os.times()[:4])
-    job()
-    return time.perf_counter() - began, sum(os.times()[:4]) - used
-
-
-def main(most: int | None) -> None:
+def race(most: int | None) -> tuple[int, tuple[float, float], tuple[float, float]]:
+    """The number of rows, Verilator's times, and enose's."""
     first, *later = enose.read("uci-drift").by_batch()
     model, rows = enose.train(first), concatenate(later).take(slice(most))
     rows = replace(rows, labels=np.full(len(rows), "", dtype=object))
@@ -67,12 +58,12 @@ def main(most: int | None) -> None:
     if list(map(int, printed[0].split())) != model.learn_all(rows)[0].nearest.tolist():
         sys.exit("Verilator's verdicts differ from the model's")
     enose.simulate(model, rows.take(slice(1)), learn=True)
-    ours = timed(lambda: enose.simulate(model, rows, learn=True))
-    heading(f"{len(rows):,} rows, {cpu_count()} cores", "Seconds", "Processor seconds")
-    print(f"| Verilator | {theirs[0]:.1f} | {theirs[1]:.1f} |")
-    print(f"| `enose simulate --learn` | {ours[0]:.1f} | {ours[1]:.1f} |")
-    print(f"| Speed over Verilator's | {theirs[0] / ours[0]:.2f} | {theirs[1] / ours[1]:.2f} |")
+    return len(rows), theirs, timed(lambda: enose.simulate(model, rows, learn=True))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else None)
+    count, theirs, ours = race(int(sys.argv[1]) if sys.argv[1:] else None)
+    heading(f"{count:,} rows, {cpu_count()} cores", "Seconds", "Processor seconds")
+    print(f"| Verilator | {theirs[0]:.1f} | {theirs[1]:.1f} |")
+    print(f"| `enose simulate --learn` | {ours[0]:.1f} | {ours[1]:.1f} |")
+    print(f"| Speed over Verilator's | {theirs[0] / ours[0]:.2f} | {theirs[1] / ours[1]:.2f} |")
