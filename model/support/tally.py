@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Bools, Ints
 
 _NORMAL = 1.959964  # 97.5% of a normal distribution lies below this
+_BAD_LUCK = 0.1  # the chance, at most, of having missed every recording that fails whole
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,15 @@ def interval(hits: Bools, groups: Ints) -> tuple[float, float]:
 
     A group whose rows all go the same way is worth one row. Rows that go their own ways are worth
     more, but that is only known from the groups' scatter, so Student's t then widens the interval.
+    No scatter shows the groups that fail whole but have not come up, so the lower end leaves room
+    for as many of those as could have been missed.
     """
     sizes = np.bincount(groups)
     sizes, scored = sizes[sizes > 0], np.bincount(groups, hits)[sizes > 0]
     share, squares = hits.mean(), np.square(sizes, dtype=float)
     worth, z = len(hits) ** 2 / squares.sum(), _NORMAL
-    # Where few groups differ from the rest, one that fails whole may just not have come up yet.
+    floor = share * _BAD_LUCK ** (1 / worth)
+    # Where few groups differ from the rest, their scatter says little.
     differing = min(np.count_nonzero(scored), np.count_nonzero(sizes - scored))
     doubt = squares.mean() / (1 + (differing / 2) ** 3)
     scatter = np.square(scored - share * sizes).sum()
@@ -101,4 +105,4 @@ def interval(hits: Bools, groups: Ints) -> tuple[float, float]:
     middle = share + z * z / (2 * worth)
     half = z * np.sqrt(share * (1 - share) / worth + (z / (2 * worth)) ** 2)
     low, high = np.clip((middle + np.array([-half, half])) / (1 + z * z / worth), 0, 1)
-    return float(min(low, share)), float(max(high, share))
+    return float(min(low, floor)), float(max(high, share))

@@ -129,6 +129,18 @@ def test_the_interval_covers_a_known_truth(count, truth, alike):
     assert 0.9 <= covered / 500 <= 0.99
 
 
+@pytest.mark.parametrize("count", [6, 12, 20])
+@pytest.mark.parametrize(("rows", "right"), [(10, 0.92), (100, 0.8), (100, 0.97)])
+def test_the_interval_allows_for_recordings_that_fail_whole(count, rows, right):
+    """One synthetic recording in ten does, so that of twelve, often none has."""
+    rng, groups, covered = np.random.default_rng(0), np.arange(count).repeat(rows), 0
+    for _ in range(400):
+        chances = right * (rng.random(count) > 0.1)
+        low, high = interval(rng.random(len(groups)) < chances[groups], groups)
+        covered += low <= 0.9 * right <= high
+    assert covered / 400 >= 0.9
+
+
 def in_batches(labels, batches):
     data = recordings(list(labels), 1)
     return replace(data, batches=np.array(batches), sources=tuple(map(str, set(batches))))
