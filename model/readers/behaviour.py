@@ -48,6 +48,16 @@ class _Column:
         self.tells = 0 < np.count_nonzero(np.diff(ranked)) == labels.max()
 
     @property
+    def swing(self) -> float:
+        """How far it ranges, beside its size."""
+        return float(np.ptp(self.levels) / (np.abs(self.levels).max() or 1))
+
+    @property
+    def is_roomy(self) -> bool:
+        """It keeps to the range of a room's °C, % or kPa."""
+        return bool(self.levels[0] > 0 and 5 < self.levels[-1] < 110)
+
+    @property
     def is_counter(self) -> bool:
         """It takes even steps that it never takes back, or only goes up unless to start again."""
         each = self.counts[0] if self.whole else 1
@@ -140,15 +150,30 @@ def _reasons(columns: Sequence[_Column]) -> dict[int, str]:
         return "unlike the sensors" if fine_family and small else ""
 
     reasons = {i: why for i, column in enumerate(columns) if (why := reason(column))}
-    unnamed = {i: c.levels for i, c in enumerate(columns) if not c.name and i not in reasons}
-    return reasons | dict.fromkeys(_weather(unnamed), "weather")
+    left = {i: c for i, c in enumerate(columns) if i not in reasons and len(c.levels)}
+    return reasons | dict.fromkeys(_weather(left), "weather")
 
 
-def _weather(unnamed: dict[int, Floats]) -> list[int]:
-    """Two or three last columns in the range of °C, % and kPa, after resistances in ohms."""
-    small = [i for i, levels in unnamed.items() if len(levels) and 0 < levels[0] < levels[-1] < 110]
-    large = [i for i, levels in unnamed.items() if len(levels) and np.median(levels) > 1000]
-    return small if 1 < len(small) < 4 <= len(large) and large + small == list(unnamed) else []
+def _weather(columns: dict[int, _Column]) -> list[int]:
+    """Two or three outer columns that read as a room's weather, and as no sensor beside them."""
+    order = list(columns)
+    for edge in (order[:3], order[-3:], order[:2], order[-2:]):
+        sensors = [columns[i] for i in order if i not in edge]
+        if len(sensors) < 3 or any(column.is_roomy for column in sensors):
+            continue
+        outer = [columns[i] for i in edge]
+        if any(c.kin or (c.name and _GAS.search(c.name)) for c in outer):
+            continue
+        roomy = [column for column in outer if column.is_roomy]
+        barometers = [c for c in outer if 900 < c.levels[0] < 1050 and c.swing < 0.04]
+        degrees = [column for column in roomy if column.levels[-1] < 50]
+        if len(roomy) < 2 or len(roomy + barometers) < len(outer) or not degrees:
+            continue
+        # Weak sensors read as low, but swing as the others do.
+        calm = min(c.swing for c in degrees) < np.median([c.swing for c in sensors]) / 2
+        if calm or min(np.median(column.levels) for column in sensors) > 1000:
+            return edge
+    return []
 
 
 def _without(table: Table, reasons: dict[int, str]) -> Table:

@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,6 +24,7 @@ from .sheet import HEAD_ROWS, Body, Sheet, column_title, require_width, sample_r
 
 Array = NDArray[Any]
 _PAPERWORK = re.compile(r"summar|read ?me|statist|\b(?:notes?|info|settings|means?)\b", re.I)
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):[A-Z]+([0-9]+)"')
 
 
 @contextmanager
@@ -76,6 +78,8 @@ def workbook_sheets(path: Path, options: ReadOptions) -> list[Sheet]:
 
 def _sheet_rows(sheet: Any, source: str) -> dict[int, list[object]]:
     """The rows that hold anything, by their number."""
+    from openpyxl.utils import column_index_from_string
+
     sheet.reset_dimensions()
     rows = {}
     for line, cells in enumerate(sheet.values, start=1):
@@ -85,6 +89,16 @@ def _sheet_rows(sheet: Any, source: str) -> dict[int, list[object]]:
         require_width(len(row), source)
         if row:
             rows[line] = row
+    # A merged cell stands for each of its rows. Sheets that are only read do not list them.
+    with sheet._get_source() as file:
+        merges = _MERGED.findall(file.read())
+    lines = list(rows)
+    for letters, first, last in merges:
+        column, top = column_index_from_string(letters.decode()) - 1, rows.get(int(first), [])
+        below = lines[bisect(lines, int(first)) : bisect(lines, int(last))]
+        for line in below if column < len(top) else ():
+            rows[line] += [None] * (column + 1 - len(rows[line]))
+            rows[line][column] = top[column]
     return rows
 
 

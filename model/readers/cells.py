@@ -9,10 +9,13 @@ _MISSING = frozenset(
     ("", "?", "-", "--", "na", "n/a", "nan", "-nan", "null", "inf", "-inf", "+inf", "infinity",
      "-infinity", "ovf", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 )  # fmt: skip
-_NO_LABEL = frozenset(("", "?", "-", "na", "n/a", "nan", "null", "#n/a"))
+DITTO = ('"', "〃")
+_NO_LABEL = frozenset(("", "?", "-", "na", "n/a", "nan", "null", "#n/a", *DITTO))
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u2019][0-9]{3})+(?:\.[0-9]*)?")
-_CLOCK = re.compile(r"(?<![0-9:])([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}(?:[.,][0-9]+)?))?(?![0-9])")
+_CLOCK = re.compile(
+    r"(?<![0-9:])\d\d?:(?:\d\d?:\d\d?(?:[.,]\d+)?|\d\d(?:[.,]\d$)?)(?!\d)", re.ASCII
+)
 _DATE = re.compile(r"(?<!\d)(?:\d{4}|\d\d?)([-/.])(?:\d\d?|[A-Za-z]{3})\1(?:\d{4}|\d\d?)(?!\d)")
 # The case matters, since `1a` and `2f` are names.
 UNIT = (
@@ -96,8 +99,10 @@ def clock_seconds(cell: str) -> float:
     """The seconds since midnight in a time of day; NaN for any other cell."""
     if not (match := _CLOCK.search(cell)):
         return math.nan
-    hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
-    return 3600 * hours + 60 * minutes + seconds
+    parts = match[0].replace(",", ".").split(":")
+    # Excel saves a time that has fractions as minutes and seconds: `59:07.3`.
+    parts += ["0"] * (len(parts) == 2 and parts[1].isdigit())
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
 def tidy(text: str) -> str:
@@ -107,4 +112,4 @@ def tidy(text: str) -> str:
 
 def label(cell: str) -> str:
     """The class that a label cell names; empty for none."""
-    return "" if (name := tidy(cell)).casefold() in _NO_LABEL else name
+    return "" if (name := re.sub(r"^'(.+)'$", r"\1", tidy(cell))).casefold() in _NO_LABEL else name

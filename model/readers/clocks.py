@@ -28,10 +28,12 @@ def tick(times: Floats) -> float | None:
 
 def unix_unit(value: float) -> float | None:
     """The seconds in one unit, if `value` is a Unix time of this century."""
-    return next((unit for unit in (1.0, 1e-3, 1e-6) if 0.94e9 < value * unit < 4.1e9), None)
+    return next((unit for unit in (1.0, 1e-3, 1e-6, 1e-9) if 0.94e9 < value * unit < 4.1e9), None)
 
 
 def clock_unit(heading: str, times: Floats, step: float) -> float | None:
     """The seconds in a clock's unit: by its heading, its size, or its fractions."""
     by_fractions = 1.0 if step < 10 and not math.isclose(step, round(step)) else None
+    if step < 0.0009:  # No gas sensor is read so often. Spreadsheets count days.
+        by_fractions = 86400.0
     return seconds_per_unit(heading) or unix_unit(times[0]) or by_fractions

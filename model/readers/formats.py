@@ -1,6 +1,5 @@
 """One file of any format, as tables."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +18,7 @@ from .headings import amount_unit
 from .options import GUESS, Expected, ReadOptions
 from .roles import UP, assign_roles
 from .scans import find_steps, fold_scans
+from .shapes import oldest_first, require_no_summary, require_upright
 from .sheet import Body, Sheet, column_title
 from .table import Table, numbered
 from .text import read_lines, text_sheet
@@ -35,7 +35,6 @@ UNREADABLE_SUFFIXES = (".xls", ".ods", ".numbers", ".mat", ".parquet", ".cbor")
 # What a 32-bit microcontroller prints for -1: as a whole number, and through a float.
 _FAILED = (4294967295.0, 4294967296.0, 4294967040.0)
 _LARGEST = 1e30
-_SUMMARY = re.compile(r"(totals?|sum|mean|average|avg|std(ev)?|median|min|max):?", re.IGNORECASE)
 
 
 def read_tables(path: Path, options: ReadOptions, expected: Expected | None) -> list[Table]:
@@ -85,6 +84,8 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
     """Read the columns that matter. With `text_sheet`, this reads lines that are in no file."""
     roles = assign_roles(sheet, options, expected)
     steps = None if options.kind == "raw" else find_steps(sheet, roles)
+    if not steps and not roles.settled and not options.label:
+        require_upright(sheet, roles)
     empty = [column for column, reason in roles.ignored.items() if reason == "empty"]
     textual = [column for column in (roles.label, roles.group) if column is not None]
     textual += roles.hints
@@ -97,6 +98,8 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
     extras: dict[int | None, Floats] = dict(zip(lenient, body.numbers[:, count:].T, strict=True))
     amount, naming = roles.amount, roles.hints if roles.label is None else [roles.label]
     unit = "" if amount is None else amount_unit(f"{sheet.names[amount]} {sheet.sample[0][amount]}")
+    texts = () if roles.label is None else set(body.texts[roles.label])
+    blanks = {text for text in texts if not cells.label(text)}
     table = Table(
         sheet.source,
         path,
@@ -116,6 +119,7 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
         label_column=", ".join(column_title(sheet.names, column) for column in naming),
         label_guessed=roles.label_guessed,
         label_hinted=bool(roles.hints),
+        label_gaps=bool(blanks) and blanks <= {"", *cells.DITTO},
         settled=roles.settled,
         ignored={
             column_title(sheet.names, column): reason
@@ -125,10 +129,10 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
         skipped=body.skipped | dict.fromkeys(body.cut, ""),
         cut=body.cut,
     ).with_clock(extras.get(roles.clock), roles.step, roles.seconds)
-    for cell in sheet.sample[-1] if len(body.lines) > 2 else ():
-        if _SUMMARY.fullmatch(cell) and sum(cell in row for row in sheet.sample) == 1:
-            raise InputError(f"{table.place(-1)}: {cell!r} sums up other rows; remove that row")
-    return fold_scans(table, *(body.texts[column] for column in steps)) if steps else table
+    require_no_summary(table, sheet)
+    if steps:
+        return fold_scans(table, *(body.texts[column] for column in steps))
+    return oldest_first(table, sheet, roles)
 
 
 def _require_empty(sheet: Sheet, body: Body, columns: Sequence[int]) -> None:

@@ -15,9 +15,10 @@ _ROLES = {
     "second seconds sec secs ms milliseconds minutes zeit datum uhrzeit temps tiempo fecha hora "
     "waktu время дата 时间 日期 時間 時刻",
     "temperature": "temp temperature temperatur temperatura tempc tempf tmp celsius suhu "
-    "температура 温度",
+    "temperatuur teplota sıcaklık температура 温度 온도",
     "humidity": "hum humd humi humid humidity rh feuchte feuchtigkeit luftfeuchtigkeit "
-    "luftfeuchte humidite humedad umidade kelembaban влажность 湿度",
+    "luftfeuchte humidite humedad umidade umidita kelembaban kelembapan vochtigheid "
+    "luchtvochtigheid wilgotnosc vlhkost nem влажность 湿度 습도",
     "pressure": "pres press pressure baro hpa druck luftdruck pression presion давление 气压 気圧",
     "altitude": "altitude alt latitude longitude",
     "weather": "dht sht aht bmp dew dewpoint",
@@ -27,7 +28,7 @@ _ROLES = {
     "concentration": "concentration conc konzentration 浓度",
     "note": "note notes comment comments remark remarks batch phase operator filename flow "
     "setpoint",
-    "status": "state status",
+    "status": "state status alarm",
 }
 _ROLE_OF_WORD = {word: role for role, words in _ROLES.items() for word in words.split()}
 # These say so only as the whole heading: `NO` and `sample 3` may well be sensors.
@@ -81,7 +82,8 @@ def role(heading: str) -> str | None:
     parts = words(heading)
     if heading in ("No", "No.", "no."):
         return "index"
-    if heading == "T":
+    # `MQ7 (300 °C)` is a sensor at that heat.
+    if heading == "T" or re.search(r"^\D*(?:[°º] ?[CF]|℃)", heading):
         return "temperature"
     if parts[:1] == ["c"] and amount_unit(heading):
         return "concentration"
@@ -119,6 +121,11 @@ def seconds_per_unit(heading: str) -> float | None:
 def amount_unit(text: str) -> str:
     """The unit of concentration that a heading or a file's name holds; empty for none."""
     return match[0] if (match := AMOUNT_UNIT.search(text)) else ""
+
+
+def names_sensor(text: str) -> bool:
+    """The text is a gas sensor's part number, or says that it numbers one."""
+    return bool(re.match(r"(?i)(?:mq|tgs|mics|sensor|channel|adc)[-_ ]?[0-9]", text))
 
 
 def is_unit(cell: str) -> bool:

@@ -16,7 +16,8 @@ from .cells import is_number, tidy
 from .headings import AMOUNT_UNIT
 from .options import MAX_FILES, Expected, LabelSource, ReadOptions
 from .roles import CLASS_NUMBERS
-from .table import Table
+from .shapes import filled_down
+from .table import Table, numbered
 from .trace import Trace
 
 _COUNTED = "run|trial|rep|repeat|sample|take|test|data|log|rec|recording|clip|exp|measurement"
@@ -98,6 +99,21 @@ def _as_known(name: str, classes: set[str]) -> str:
     return bare if spelling(name) not in classes and spelling(bare) in classes else name
 
 
+def _folder_labels(folders: Sequence[Path], known: set[str]) -> list[str]:
+    """Each folder's name; or the gas's, for a folder of one take: `tea_3` or `tea/run3`."""
+    names = [_text(folder.name) for folder in folders]
+    bare = file_labels([Path(f"{name}.csv") for name in names])
+    gases = [name or _text(folder.parent.name) for name, folder in zip(bare, folders, strict=True)]
+    if known:
+        pairs = zip(names, gases, strict=True)
+        return [b if spelling(b) in known and spelling(a) not in known else a for a, b in pairs]
+    takes = len(set(folders)) == len(folders) if all(bare) else not any(bare)
+    named = not any(_NO_GAS.fullmatch(gas) or _PERIOD.fullmatch(gas) for gas in gases)
+    numbers = any(map(str.isdigit, names)) and len(set(folders)) < len(folders)
+    grouped = 1 < _count(gases) <= len(set(folders)) / 2
+    return gases if takes and named and grouped and not numbers else names
+
+
 def _count(names: Iterable[str]) -> int:
     return len({spelling(name) for name in names} - {""})
 
@@ -121,7 +137,10 @@ class _Paths:
             "file": files if classes else _grouped(files),
             "column": [""] * len(paths),
         }
-        self._folders = ["" if _PERIOD.fullmatch(name) else name for name in self.labels["folder"]]
+        folders = _folder_labels([path.absolute().parent for path in paths], self._known)
+        self._folders = ["" if _PERIOD.fullmatch(name) else name for name in folders]
+        if classes:
+            self.labels["folder"] = folders
         named = max(_count(self.labels["file"]), _count(self._folders))
         self.tell = self.guess()[0] != "none" if classes else named > 1
         self.takes = self.tell and (bool(classes) or 2 * named <= len(paths))
@@ -167,7 +186,8 @@ def label_tables(
         if source != "column" or table.labels is None:
             labels = np.full(len(table.values), spelt.setdefault(label_key(name), name), object)
         else:
-            cells = _grouped(table.labels.tolist())
+            # For a model, an empty cell is a row that must not teach it.
+            cells = _grouped((table.labels if expected else filled_down(table)).tolist())
             same = {x: spelt.setdefault(label_key(x), x) for x in dict.fromkeys(cells)}
             labels = np.fromiter(map(same.__getitem__, cells), object, len(cells))
         if source != "column" and table.label_column:
@@ -216,12 +236,23 @@ def _column_decides(
         return False
     if not paths.tell or not guessed:
         return True
+    if 2 * sum(map(_is_alarm, labelled)) > len(labelled):
+        return False
     if expected is None and all(map(is_number, labels)):
         if paths.takes and all(set(order) == labels for order in orders):
             return False  # a flag, such as a valve's
         raise _ambiguous(labelled[0], labelled[0].label_column)
     remarks = np.mean([np.mean(column != "") for column in columns]) <= 0.1
     return not remarks and (len(labels) > 1 or expected is not None)
+
+
+def _is_alarm(table: Table) -> bool:
+    """The labels are a sketch's thresholds on one sensor. A gas's label leads the readings."""
+    assert table.labels is not None
+    codes = numbered(table.labels)
+    ranked = (codes[np.lexsort((codes, column))] for column in table.values.T)
+    banded = any(np.count_nonzero(np.diff(each)) == codes.max() for each in ranked)
+    return banded and Trace(table.values).leaves_air
 
 
 def _holds_phases(

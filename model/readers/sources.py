@@ -106,7 +106,7 @@ def _stored(sources: Sequence[PathLike], options: ReadOptions, expected: Expecte
     if expected is None:
         _require_ignored(options, tables)
     labels_from, tables = label_tables(_align(tables), options, expected)
-    tables = drop_other_columns(tables)
+    tables = drop_other_columns(tables if expected else _without_copies(tables))
     windows = bool(expected and expected.frontend and expected.frontend.continuous)
     kind = options.kind or guess_kind(tables, expected)
     kind = "clips" if windows and options.kind != "raw" else kind
@@ -148,6 +148,26 @@ def _read_all(
             raise fault
         log.warning("%s, and is left out", str(fault).rpartition(";")[0])
     return tables
+
+
+def _without_copies(tables: Sequence[Table]) -> list[Table]:
+    """A file saved twice, as `tea.xlsx` and `tea.csv`, would be scored by a model of itself."""
+    kept: list[Table] = []
+    seen: dict[tuple[object, ...], list[Table]] = {}
+    for table in tables:
+        values, labels = table.values, table.labels
+        key = table.path.parent, values.shape, values[-1].tobytes()
+        for other in seen.setdefault(key, []) if len(values) > 9 else ():
+            same = np.array_equal(values, other.values, equal_nan=True)
+            short, long = sorted((table.path.stem, other.path.stem), key=len)
+            named = short in long and table.path != other.path
+            if same and named and np.array_equal(np.asarray(labels), np.asarray(other.labels)):
+                log.warning("%s is a copy of %s, and is left out", table.source, other.source)
+                break
+        else:
+            kept.append(table)
+            seen.setdefault(key, []).append(table)
+    return kept
 
 
 def _at_rate(table: Table, rate_hz: float | None) -> Table:

@@ -10,9 +10,10 @@ import numpy as np
 from ..dataset import Column
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, Ints, Texts
-from .clocks import unix_unit
 from .options import ReadOptions
 from .sheet import find_column, matching
+
+_EPOCH_SECONDS = 0.94e9  # A clock that starts beyond this tells the date.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Table:
     times:   (rows,) in seconds; and `amounts` are concentrations, where columns tell.
     marks:   the rows at which marker lines start a cycle.
     label_guessed, label_hinted: only its cells suggest the label column; it is a last resort.
+    label_gaps: some of its cells are empty or ditto marks, and none says that it has no label.
     settled: the options or a model named the sensors.
     timed:   a time column ticks regularly.
     is_exposures: the format says that each row is one.
@@ -56,6 +58,7 @@ class Table:
     label_column: str = ""
     label_guessed: bool = False
     label_hinted: bool = False
+    label_gaps: bool = False
     settled: bool = False
     timed: bool = False
     is_exposures: bool = False
@@ -94,7 +97,7 @@ class Table:
         if not step or not seconds:
             return replace(self, timed=bool(step))
         if clock is not None:
-            clock = (clock - (clock[0] if unix_unit(clock[0]) else 0)) * seconds
+            clock = (clock - (clock[0] if clock[0] * seconds > _EPOCH_SECONDS else 0)) * seconds
         return replace(self, timed=True, times=clock, rate_hz=float(f"{1 / step / seconds:.6g}"))
 
     def chosen(self, options: ReadOptions) -> Self:

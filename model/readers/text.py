@@ -30,9 +30,16 @@ _BLANK = ',;|"\x1a' + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _TIME = r"^\[?(?:[-0-9/.]{8,10}[ T])?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?\]?"
 _STAMPED = re.compile(rf"{_TIME}(?: -?>| - |[ \t](?:(?:\w+[:=] ?)?[-0-9.]+[,;|] ?){{2}})", re.M)
 _STAMP = re.compile(rf"{_TIME}[ \t](?:-?> ?|- )?(?:(?:INFO|DEBUG)[ :-]+)?", re.M)
-# A whole line as Python prints bytes, in quotes, in brackets, or ended by its only semicolon.
+# A whole line as Python prints bytes, in quotes or brackets, ended by its only semicolon, or by a
+# checksum.
 _WRAPPED = re.compile(
-    r"""^(?:b'(.*?)(?:\\[rn])*'|"([^"\n]*)"|[\[{(<](.*[0-9])[\]})>],?|([^;\n]*);)$""", re.M
+    r"""^(?:b'(.*?)(?:\\[rn]?)*'?|"([^"\n]*)"|[\[{(<](.*[0-9'])[\]})>],?|([^;\n]*);"""
+    r"|(\$.*)\*[0-9A-F]{2})$",
+    re.M,
+)
+_GLUED = re.compile(
+    r"(?P<before>.{0,59}?\S.??)(?<![-+/.,0-9])(?<![0-9]:)(?P<first>-?[0-9]+(?:\.[0-9]+)?)"
+    r"(?P<mark>[,;|\t]) ?[-0-9.]+(?P=mark) ?[-0-9.]+(?:(?P=mark)[^,;|\t]*)*\s*"
 )
 NAMED_VALUE = re.compile(
     r"""['">]?([^\W\d][\w.-]*(?: [0-9]{1,2})?(?: ?\([^()]{1,9}\))?)"""
@@ -43,7 +50,30 @@ NAMED_VALUE = re.compile(
 def read_lines(path: Path, encoding: str | None) -> tuple[list[str], str]:
     """The lines of a text file, and the name of its encoding."""
     text, encoding = _decode(path.read_bytes(), encoding, str(path))
-    return text_lines(text, str(path)), encoding
+    return _unglued(text_lines(text, str(path))), encoding
+
+
+def _unglued(lines: list[str]) -> list[str]:
+    """Free the outer readings of each line from what a sketch or a terminal printed around them."""
+    head = list(filter(None, lines[:HEAD_ROWS]))
+    found = [m for m in map(_GLUED.fullmatch, head) if m and m["mark"] not in m["before"]]
+    frames = Counter(re.sub("[0-9]+", "0", match["before"]) for match in found)
+    if not frames or 2 * max(frames.values()) <= len(head):
+        return lines
+    frame, mark = frames.most_common(1)[0][0], found[0]["mark"]
+    if frame[-1] in ";\t":  # A column, set off by another mark.
+        return [line.replace(frame[-1], mark, 1) for line in lines]
+    # A reading moves often and by little. The number in a label such as `tea 20` does not.
+    first = np.array([float(match["first"]) for match in found])
+    moves = np.abs(np.diff(first))
+    reading = np.count_nonzero(moves) > len(found) / 2 > 9 and np.median(moves) < first.min() / 20
+    if not reading and not frame.rstrip().endswith((":", ">", "=")):
+        return lines
+    before = re.escape(frame).replace("0", "[0-9]+")
+    ends = {re.sub(".*[0-9]", "", match[0]) for match in found}
+    after = re.escape(end) if len(ends) == 1 and mark not in (end := ends.pop()) else ""
+    around = re.compile(f"^{before}|(?<=[0-9]){after}$")
+    return [around.sub("", line) for line in lines]
 
 
 def text_lines(text: str, source: str) -> list[str]:
@@ -58,7 +88,7 @@ def text_lines(text: str, source: str) -> list[str]:
     if _most_lines(_STAMPED, text):
         text = _STAMP.sub("", text)
     if _most_lines(_WRAPPED, text):
-        text = _WRAPPED.sub(r"\1\2\3\4", text)
+        text = _WRAPPED.sub(r"\1\2\3\4\5", text)
     return text.replace("\0", " ").split("\n")
 
 
