@@ -21,6 +21,7 @@ from .readers.runs import number_runs
 from .readers.table import Table, numbered
 from .support.arrays import Texts
 from .support.files import PathLike
+from .support.folds import group_count
 from .support.progress import log
 from .support.schema import chosen
 
@@ -101,7 +102,7 @@ def _judged(data: Dataset, options: ReadOptions) -> Dataset:
         (table,) = drop_other_columns([table])
         _warn_of_ignored(table.ignored)
         data = replace(data, values=table.values, columns=table.columns)
-    if options.group or len(np.unique(data.groups)) < len(data):
+    if options.group or group_count(data.groups) < len(data):
         return data
     return replace(data, groups=number_runs(data.values, numbered(data.labels), data.batches))
 

@@ -15,7 +15,7 @@ _ROLES = {
     "second seconds sec secs ms milliseconds minutes zeit datum uhrzeit temps tiempo fecha hora "
     "waktu время дата 时间 日期 時間 時刻",
     "temperature": "temp temperature temperatur temperatura tempc tempf tmp celsius suhu "
-    "temperatuur teplota sıcaklık температура 温度 온도",
+    "temperatuur teplota s\u0131cakl\u0131k температура 温度 온도",
     "humidity": "hum humd humi humid humidity rh feuchte feuchtigkeit luftfeuchtigkeit "
     "luftfeuchte humidite humedad umidade umidita kelembaban kelembapan vochtigheid "
     "luchtvochtigheid wilgotnosc vlhkost nem влажность 湿度 습도",

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..frontend.settings import MAX_SENSORS, FrontEnd
 from ..support.arrays import Ints
 from ..support.display import brief, count
+from ..support.folds import group_count
 from .options import Kind
 from .text import CODE_PAGES
 
@@ -137,8 +138,8 @@ class Survey:
             "classes": self.classes,
             "unlabelled": int((data.labels == "").sum()),
             "labels_from": self.labels_from,
-            "groups": len(np.unique((self.samples if self.kind == "clips" else data).groups)),
-            "runs": len(np.unique(data.groups)),
+            "groups": group_count((self.samples if self.kind == "clips" else data).groups),
+            "runs": group_count(data.groups),
             "batches": list(data.sources),
             "ignored_columns": self.ignored,
             "skipped_lines": self.skipped,
