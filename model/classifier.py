@@ -1,7 +1,7 @@
 """The one interface of the methods. `modelfile.METHODS` lists those that implement it."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -19,7 +19,7 @@ from .verdicts import Engine, Verdicts
 class Examples:
     """What a method trains on.
 
-    vectors:    what its `read` gives.
+    read:       gives what the method's `read` makes of those rows, or with None of all.
     targets:    each row's class, counted from 0.
     sensors:    which sensor each feature comes from.
     groups:     which recording each row comes from.
@@ -27,13 +27,18 @@ class Examples:
     The last two are the `Dataset`'s.
     """
 
-    vectors: Any
+    read: Callable[[Ints | None], Any]
     targets: Ints
     sensors: Ints
     groups: Ints
     chip_codes: bool = False
     concentrations: Floats | None = None
     concentration_unit: str = ""
+
+    @property
+    def vectors(self) -> Any:
+        """Of all rows. They may be a copy of the data, which lasts only while it is held."""
+        return self.read(None)
 
 
 class Classifier(Stored):

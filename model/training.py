@@ -92,7 +92,7 @@ def train(
             f"{MAX_SENSORS}"
         )
     examples = Examples(
-        vectors=kind.read(inputs, data),
+        read=lambda rows: kind.read(inputs, data if rows is None else data.take(rows)),
         targets=data.targets(data.classes),
         sensors=np.array([column.sensor for column in inputs.features]),
         groups=data.groups,

@@ -12,7 +12,8 @@ TARGETS = np.array([0, 0, 1, 1])
 
 
 def fit(vectors=AXES, targets=TARGETS, chip_codes=False, **options):
-    examples = Examples(vectors, targets, np.arange(2), np.arange(len(targets)), chip_codes)
+    rows = np.arange(len(targets))
+    examples = Examples(lambda _: vectors, targets, np.arange(2), rows, chip_codes)
     return AngleModel.fit(examples, TrainingOptions(**options))
 
 
