@@ -14,6 +14,7 @@ template <size_t N> struct sparing_memory : cxxrtl::memory<N> {
 #include "ports.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #ifdef TRACE
 #include <cxxrtl/cxxrtl_vcd.h>
@@ -59,6 +60,10 @@ struct Simulation {
 	FILE *file = nullptr;
 	uint64_t time = 0;
 #endif
+
+	// With these, a narrow design needs nothing of the C++ library.
+	static void *operator new(size_t bytes) { return malloc(bytes); }
+	static void operator delete(void *memory) { free(memory); }
 
 	void edge(bool level) {
 		ports[0].set(level);

@@ -111,9 +111,10 @@ struct memory_index {
 };
 
 struct module {
-	virtual void reset() = 0;
-	virtual bool eval(performer * = nullptr) = 0;
-	virtual bool commit() = 0;
+	// Not pure, which would need the C++ library.
+	virtual void reset() {}
+	virtual bool eval(performer * = nullptr) { return true; }
+	virtual bool commit() { return false; }
 	void step() {
 		for (bool settled = false; !settled;) settled = eval(), settled |= !commit();
 	}
