@@ -24,7 +24,12 @@ from .compilers import run_compiler
 from .engine import STREAM_PORTS, Simulation, Tape, Words, require_narrow
 
 # Without splitting, a word whose bits feed one another takes several passes a cycle.
-FLATTEN = "proc; flatten; opt_clean -purge; splitnets -driver; opt_clean -purge"
+# A port cannot be split, so buffers stand between the stream's payload and its bits.
+FLATTEN = (
+    "proc; flatten; opt_clean -purge; iopadmap -bits -outpad $_BUF_ A:Y w:o__payload; "
+    "setparam -set A_SIGNED 0 -set A_WIDTH 1 -set Y_WIDTH 1 -type $pos t:$_BUF_; "
+    "splitnets -driver; opt_clean -purge"
+)
 
 _FLAGS = [
     "-std=c++17",

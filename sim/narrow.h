@@ -141,7 +141,7 @@ INLINE uint64_t right(uint64_t a, uint64_t by) { return by < 64 ? a >> by : 0; }
 UNARY(logic_not, !u(a)) BINARY(logic_and, u(a) && u(b)) BINARY(logic_or, u(a) || u(b))
 UNARY(reduce_and, u(a) == ones<A>) UNARY(reduce_or, !!u(a)) UNARY(reduce_bool, !!u(a))
 UNARY(reduce_xor, __builtin_parityll(u(a)))
-UNARY(not_u, ~u(a)) UNARY(not_s, ~s(a)) UNARY(neg_u, -u(a)) UNARY(neg_s, -uint64_t(s(a)))
+UNARY(pos_u, u(a)) UNARY(not_u, ~u(a)) UNARY(not_s, ~s(a)) UNARY(neg_u, -u(a)) UNARY(neg_s, -uint64_t(s(a)))
 ARITHMETIC(add_uu, add_ss, +) ARITHMETIC(sub_uu, sub_ss, -) ARITHMETIC(mul_uu, mul_ss, *)
 ARITHMETIC(and_uu, and_ss, &) ARITHMETIC(or_uu, or_ss, |) ARITHMETIC(xor_uu, xor_ss, ^)
 COMPARISON(eq, ==) COMPARISON(ne, !=) COMPARISON(lt, <) COMPARISON(le, <=) COMPARISON(gt, >) COMPARISON(ge, >=)

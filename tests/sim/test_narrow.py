@@ -11,6 +11,9 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from ip_cases import needs
 
+from enose.hdl.classifier import classifier_for
+from enose.hdl.toolchain.tools import yosys
+from enose.model.training import train
 from enose.sim import cxxrtl
 from enose.sim.engine import PythonSimulation
 
@@ -116,3 +119,13 @@ def test_a_value_of_65_bits_takes_yosyss_header(compiled):
         running["a"] = 2**64 - 3
         assert running["mean"] == 2**64 - 2
     assert attempts == ["narrow", "whole"]
+
+
+def test_the_smallest_core_is_narrow_and_settles_in_one_pass(compiled, synthetic):
+    """Either loss would leave the results right, and make them three times as slow."""
+    power_on, attempts = compiled
+    text = rtlil.convert(classifier_for(train(synthetic, "angle")), emit_src=False)
+    script = f"read_rtlil top; {cxxrtl.FLATTEN}; write_cxxrtl design.cc"
+    assert "converged = true" in yosys(script, {"top": text}, "design.cc")
+    with power_on(text):
+        assert attempts == ["narrow"]
