@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import venv
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -115,18 +116,14 @@ if __name__ == "__main__":
     uci = read("uci-drift")
     heading(
         *("Centroid bits", "Design", "Cells", "RAMs", "MHz", "Cycles a vector", "Cell-ns"),
-        *("Cells / da4ml's best", "Cell-ns / da4ml's best", "Mismatches"),
+        "Mismatches",
     )
     for bits in CENTROID_WIDTHS:
-        theirs, cores = contest(uci, bits)
-        cells = min(each.usage.logic_cells for each in theirs)
-        cell_ns = min(each.cell_ns for each in theirs)
-        for each in (*theirs, *cores):
+        for each in chain(*contest(uci, bits)):
             usage = each.usage
             print(
                 f"| {bits} | {each.name} | {usage.logic_cells:,} | {usage.rams} "
                 f"| {usage.fmax_mhz:.0f} | {each.cycles:,.0f} | {each.cell_ns:,.0f} "
-                f"| {usage.logic_cells / cells:.3f} "
-                f"| {each.cell_ns / cell_ns:.2f} | {each.mismatches} |",
+                f"| {each.mismatches} |",
                 flush=True,
             )

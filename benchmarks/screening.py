@@ -3,6 +3,7 @@
 python benchmarks/screening.py [DATA...]    # by default uci-drift
 """
 
+import logging
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -37,6 +38,7 @@ def held_back(model: Model, later: Sequence[Dataset]) -> str:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     for name in sys.argv[1:] or ["uci-drift"]:
         first, *later = read(name).by_batch()
         print(f"{name}: {held_back(train(first), later)}")
