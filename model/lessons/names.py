@@ -17,6 +17,7 @@ from ..verdicts import UNKNOWN
 _ALIKE = 0.8  # the share of two names' letters that match; `methane` and `methanol` reach it
 _SHORTEST_WORD = 4  # below that, a swap makes another formula
 _MOST_SLIPPED = 2  # letters more or fewer; `CO+ethanol` is no slip for `ethanol`
+_STAND_IN = re.compile(r"-?[0-9]+|test|sample|unlabell?ed")  # for a name, or for the lack of one
 _LOOKALIKES = str.maketrans("01", "ol", "-_.'")
 
 
@@ -39,6 +40,7 @@ def near_misses(
     """Why each doubtful label is so. Names in `new` have consent; earlier labels count as names."""
     names = {label_key(name): name for name in classes}
     agreed = set(map(label_key, [new] if isinstance(new, str) else new))
+    worded = bool(names) and not any(map(_STAND_IN.fullmatch, names))
     doubts = {}
     for label in dict.fromkeys(labels):
         if not label or (key := label_key(label)) in names:
@@ -46,6 +48,8 @@ def near_misses(
         alike = [name for name in names.values() if key not in agreed and resembles(label, name)]
         if alike:
             doubts[label] = f"{label!r} is nearly {alike[0]!r}"
+        elif worded and key not in agreed and _STAND_IN.fullmatch(key):
+            doubts[label] = f"{label!r} is no name, as those of the classes are"
         else:
             names[key] = label
         if len(names) > MAX_CLASSES:

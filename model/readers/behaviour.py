@@ -128,10 +128,12 @@ def _reasons(columns: Sequence[_Column]) -> dict[int, str]:
         name, levels = column.name, column.levels
         if len(levels) < 2:
             return "flag" if levels.tolist() in ([0], [1]) and not name and rich > 5 else ""
-        if moving and not column.moves and not re.fullmatch(r"ch\d+", name):
+        if re.fullmatch(r"ch\d+", name) and column.kin:
+            return ""
+        if moving and not column.moves:
             return "constant in each class or file"
         if column.kin:
-            return ""
+            return "flag" if levels.tolist() == [0, 1] and rich > 5 else ""
         if wandering - column.wanders > 1 and column.is_counter:
             return "counter"
         if 2.5 * len(levels) <= rich and column.is_setting:

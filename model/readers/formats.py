@@ -16,7 +16,7 @@ from .binary import array_sheet, workbook_sheets
 from .documents import JSON_SUFFIXES, json_sheet
 from .headings import amount_unit
 from .options import GUESS, Expected, ReadOptions
-from .roles import UP, assign_roles
+from .roles import NAMES_NO_CLASS, UP, assign_roles
 from .scans import find_steps, fold_scans
 from .shapes import oldest_first, require_no_summary, require_upright
 from .sheet import Body, Sheet, column_title
@@ -34,6 +34,7 @@ UNREADABLE_SUFFIXES = (".xls", ".ods", ".numbers", ".mat", ".parquet", ".cbor")
 
 # What a 32-bit microcontroller prints for -1: as a whole number, and through a float.
 _FAILED = (4294967295.0, 4294967296.0, 4294967040.0)
+_NO_READING = (-999, -9999)  # as data loggers write it, where nothing else is negative
 _LARGEST = 1e30
 
 
@@ -86,6 +87,9 @@ def sheet_table(sheet: Sheet, path: Path, options: ReadOptions, expected: Expect
     steps = None if options.kind == "raw" else find_steps(sheet, roles)
     if not steps and not roles.settled and not options.label:
         require_upright(sheet, roles)
+    strange = [sheet.names[i] for i, why in roles.ignored.items() if why == NAMES_NO_CLASS]
+    if strange and roles.label is None:
+        log.warning("%s names no class of the model; if it is the label, give --label", strange[0])
     empty = [column for column, reason in roles.ignored.items() if reason == "empty"]
     textual = [column for column in (roles.label, roles.group) if column is not None]
     textual += roles.hints
@@ -151,6 +155,8 @@ def mark_failed(values: Floats) -> Floats:
     """Turn what stands for a failed reading into NaN, in place."""
     if not -_LARGEST < values.min() <= values.max() < min(_FAILED):
         values[np.isin(values, _FAILED) | ~(np.abs(values) < _LARGEST)] = np.nan
+    if (below := values < 0).any() and np.isin(values[below], _NO_READING).all():
+        values[below] = np.nan
     return values
 
 

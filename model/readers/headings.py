@@ -23,7 +23,8 @@ _ROLES = {
     "altitude": "altitude alt latitude longitude",
     "weather": "dht sht aht bmp dew dewpoint",
     "electronics": "battery batt vbat vbatt vcc rssi",
-    "index": "index idx id unnamed",
+    "rig": "valve pump mfc relay fan",
+    "index": "index idx id nr unnamed",
     "subject": "age sex gender bmi smoker weight height",
     "concentration": "concentration conc konzentration 浓度",
     "note": "note notes comment comments remark remarks batch phase operator filename flow "
@@ -40,8 +41,8 @@ _ROLE_OF_HEADING = {
         "humidity": "h,ah",
         "pressure": "p pa,p kpa",
         "electronics": "heater voltage,heater voltage v,supply voltage,supply voltage v",
-        "index": ",n,i,nr,num,number,row,line,count,counter,seq,step,sample,sample no,"
-        "sample number,sample nr,s no,sr no,serial,repeat,replicate,parallel,cycle,序号,编号",
+        "index": ",n,i,num,number,row,line,count,counter,seq,step,sample,sample no,"
+        "sample number,sample code,s no,sr no,serial,repeat,replicate,parallel,cycle,序号,编号",
         "concentration": "ppm,ppmv",
         "group": "recording,clip,trial,run,session,recording id,clip id,trial id,run id,session id,"
         "patient,subject,participant,patient id,subject id,participant id",

@@ -14,6 +14,22 @@ from .table import Table
 _MOST_FAILURES = 0.1
 _LONGEST_GAP = 5
 _ROWS_TO_JUDGE = 20
+_SPIKE = 10  # times the highest reading that lasts
+
+
+def without_spikes(table: Table) -> Table:
+    """Two readings that a serial line ran together, as `151149`, would set the sensor's scale."""
+    values = table.values
+    for column in range(values.shape[1]) if len(values) >= _ROWS_TO_JUDGE else ():
+        readings = np.nan_to_num(values[:, column])
+        if readings.max() <= _SPIKE * readings[:_ROWS_TO_JUDGE].min():
+            continue
+        # A response takes several samples, so the lower of two neighbours reaches its top.
+        top = np.minimum(readings[1:], readings[:-1]).max()
+        if top > 0 and (spikes := readings > _SPIKE * top).any():
+            values = values.copy() if values is table.values else values
+            values[spikes, column] = np.nan
+    return replace(table, values=values)
 
 
 def drop_failed_sensors(tables: Sequence[Table]) -> list[Table]:

@@ -15,11 +15,12 @@ from ..errors import InputError
 from .cells import is_number, tidy
 from .headings import AMOUNT_UNIT
 from .options import MAX_FILES, Expected, LabelSource, ReadOptions
-from .roles import CLASS_NUMBERS
+from .sampled import CLASS_NUMBERS
 from .shapes import filled_down
 from .table import Table, numbered
 from .trace import Trace
 
+_ROWS_TO_JUDGE = 20_000
 _COUNTED = "run|trial|rep|repeat|sample|take|test|data|log|rec|recording|clip|exp|measurement"
 _PERIODS = "batch|day|week|month|session|train|training|test|testing|val|valid|validation"
 _MADE_UP = "sheet|tabelle|feuil|hoja|planilha|лист|工作表|board_.*_poweronoff_.*"
@@ -249,8 +250,8 @@ def _column_decides(
 def _is_alarm(table: Table) -> bool:
     """The labels are a sketch's thresholds on one sensor. A gas's label leads the readings."""
     assert table.labels is not None
-    codes = numbered(table.labels)
-    ranked = (codes[np.lexsort((codes, column))] for column in table.values.T)
+    codes = numbered(table.labels[:_ROWS_TO_JUDGE])
+    ranked = (codes[np.lexsort((codes, column))] for column in table.values[: len(codes)].T)
     banded = any(np.count_nonzero(np.diff(each)) == codes.max() for each in ranked)
     return banded and Trace(table.values).leaves_air
 

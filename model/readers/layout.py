@@ -127,9 +127,11 @@ def find_top(
     shifted = len(rows[found]) < width and any(rows[-1][len(names) :])
     shifted = shifted and any(map(headings.surely_label, names))
     if shifted or not max(numeric) < len(names) <= width:
+        commas = ", as decimal commas may cause" * (width > len(names) + 2)
         raise InputError(
             f"{source}, line {lines[found]}: {len(names)} headings stand above rows of {width} "
-            "cells; give each column one heading, or give --header 0 if this line is a title"
+            f"cells{commas}; give each column one heading, or give --header 0 if this line is a "
+            "title"
         )
     return Top((*names, *[""] * (width - len(names))), found, start)
 
@@ -225,7 +227,10 @@ def _choose_header(
     if wordy:
         row = titles[i := wordy[0]]
         telling = any(headings.role(name) or headings.surely_label(name) for name in row)
-        close = abs(len(row) - width) <= max(1, width // 3) and not any(map(is_number, row))
+        # Decimal commas between commas double the cells.
+        doubled = 0 <= 2 * len(row) - width <= 2 and any(map(headings.names_sensor, row))
+        close = doubled or abs(len(row) - width) <= max(1, width // 3)
+        close = close and not any(map(is_number, row))
         if len(row) > 1 and close and all(row[1:]) and (telling or not spaced):
             return None if any(map(is_moment, row)) or not row[-1].strip("0123456789.") else i
     return None

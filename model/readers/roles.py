@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..angle.format import MAX_CLASSES
 from ..dataset import spelling
 from ..errors import InputError
-from ..support.arrays import Floats
+from ..support.progress import log
 from . import headings
-from .cells import clock_seconds, is_moment, number, unit_of
-from .clocks import clock_unit, tick, unix_unit
+from .cells import is_moment, number
+from .clocks import clock_unit, unix_unit
 from .options import Expected, ReadOptions
-from .sheet import HEAD_ROWS, Sheet, column_title, find_column, matching
+from .sampled import Sampled
+from .sheet import Sheet, column_title, find_column, matching
 
-CLASS_NUMBERS = range(-1, MAX_CLASSES + 1)
+NAMES_NO_CLASS = "names no class"
 UP, _DOWN = {"1", "1.0", "True", "TRUE"}, {"0", "0.0", "False", "FALSE"}
 _ROWS_TO_SHOW_A_COUNTER = 6
 
@@ -58,59 +59,9 @@ class Roles:
         self.label, self.label_guessed = column, guessed
 
 
-class _Column:
-    """The sampled cells of one column."""
-
-    def __init__(self, sheet: Sheet, position: int) -> None:
-        self.name = sheet.names[position]
-        self.cells = [row[position] for row in sheet.sample]
-        parsed = [number(cell, sheet.decimals[position]) for cell in self.cells]
-        self.values: Floats = np.array(parsed, dtype=np.float64)
-        self.numbers = self.values[np.isfinite(self.values)]
-        self.texts = [cell for cell, value in zip(self.cells, parsed, strict=True) if value is None]
-        self.is_text = len(self.texts) > len(self.numbers)
-        self.is_empty = not any(self.cells)
-        self.unit = unit_of(self.cells[0])
-
-    @property
-    def is_code(self) -> bool:
-        """It holds only small whole numbers, as numbered classes do."""
-        small = np.isin(self.numbers, CLASS_NUMBERS)
-        return not self.texts and bool(small.size and small.all())
-
-    @property
-    def label_rank(self) -> int | None:
-        """Its place among the columns that are headed as labels; None if it is not one."""
-        fits = headings.surely_label(self.name) or self.is_text or self.is_code or self.is_empty
-        return headings.label_rank(self.name) if fits else None
-
-    @property
-    def is_words(self) -> bool:
-        """It is text, and not readings that are badly written, which must fail where they stand."""
-        readings = sum(bool(re.fullmatch(r"[-+0-9., ]+", cell)) for cell in self.texts)
-        return self.is_text and 2 * readings < len(self.texts)
-
-    @property
-    def rises(self) -> bool:
-        return not np.isnan(self.values).any() and bool((self.values[1:] > self.values[:-1]).all())
-
-    @property
-    def is_notes(self) -> bool:
-        """A few remarks or settings stand beside the first rows, and the rest is empty."""
-        few = not any(self.cells[min(len(self.cells) // 3, HEAD_ROWS // 2) :])
-        return few and len(self.cells) > 9 and 2 * len(set(self.texts)) >= len(self.texts)
-
-    def tick(self) -> float | None:
-        """The even step between its first rows, if it has one."""
-        head = self.cells[:HEAD_ROWS]
-        return tick(
-            np.array([*map(clock_seconds, head)]) if self.is_text else self.values[:HEAD_ROWS]
-        )
-
-
 def assign_roles(sheet: Sheet, options: ReadOptions, expected: Expected | None) -> Roles:
     """Go by the options, then by the model's headings, then by the file's, then by the cells."""
-    columns = [_Column(sheet, position) for position in range(len(sheet.names))]
+    columns = [Sampled(sheet, position) for position in range(len(sheet.names))]
     options = _with_stored(options, expected.reading, sheet) if expected else options
     roles = _as_asked(sheet, options, lenient=expected is not None)
     chosen = [find_column(key, sheet.names, sheet.source, "--columns") for key in options.columns]
@@ -121,7 +72,7 @@ def assign_roles(sheet: Sheet, options: ReadOptions, expected: Expected | None) 
     roles.sensors = [i for i in roles.sensors if i not in sure]
     flags = _set_flags_aside(roles, columns)
     _go_by_headings(roles, columns)
-    _place_text(roles, columns, sheet, options)
+    _place_text(roles, columns, sheet, options, expected.classes if expected else ())
     states = [i for i, why in roles.ignored.items() if why == "status" and columns[i].is_words]
     complete = expected and len(wanted) in (len(expected.columns), len(expected.sensors))
     if chosen or (wanted and complete):
@@ -177,7 +128,7 @@ def _with_stored(options: ReadOptions, stored: ReadOptions, sheet: Sheet) -> Rea
     )
 
 
-def _set_flags_aside(roles: Roles, columns: Sequence[_Column]) -> list[int]:
+def _set_flags_aside(roles: Roles, columns: Sequence[Sampled]) -> list[int]:
     """Ignore headed flags of which each row has one up, as one-hot labels do; and give them."""
     flags = [i for i in roles.sensors if columns[i].name and set(columns[i].cells) <= UP | _DOWN]
     rows = zip(*(columns[i].cells for i in flags), strict=True)
@@ -188,7 +139,7 @@ def _set_flags_aside(roles: Roles, columns: Sequence[_Column]) -> list[int]:
     return flags
 
 
-def _go_by_headings(roles: Roles, columns: Sequence[_Column]) -> None:
+def _go_by_headings(roles: Roles, columns: Sequence[Sampled]) -> None:
     """Take the best column that is headed as a label, and ignore those of other quantities."""
     ranks = {i: columns[i].label_rank for i in roles.sensors if roles.label is None}
     labels = sorted(
@@ -206,7 +157,7 @@ def _go_by_headings(roles: Roles, columns: Sequence[_Column]) -> None:
             roles.group = i
 
 
-def _reason_to_ignore(column: _Column, corner: bool) -> str | None:
+def _reason_to_ignore(column: Sampled, corner: bool) -> str | None:
     if column.is_empty:
         return "empty"
     if column.is_text and 2 * sum(map(is_moment, column.texts)) > len(column.texts):
@@ -225,11 +176,21 @@ def _reason_to_ignore(column: _Column, corner: bool) -> str | None:
 
 
 def _place_text(
-    roles: Roles, columns: Sequence[_Column], sheet: Sheet, options: ReadOptions
+    roles: Roles,
+    columns: Sequence[Sampled],
+    sheet: Sheet,
+    options: ReadOptions,
+    classes: Sequence[str],
 ) -> None:
-    """Take the one column of text as the label, unless there is one; ignore the others."""
+    """Take the one column of text as the label, unless there is one; ignore the others.
+
+    A model must not learn rooms or sample codes, so under a heading it needs one of its `classes`.
+    """
+    for i in [i for i in roles.sensors if classes and columns[i].name and columns[i].is_words]:
+        if not any(columns[i].mentions(name) for name in classes):
+            roles.ignore(i, NAMES_NO_CLASS)
     texts = [i for i in roles.sensors if columns[i].is_words]
-    if roles.label is None and not options.label and options.labels_from in (None, "column"):
+    if roles.label is None and options.labels_from in (None, "column"):
         repeating = [i for i in texts if 1 < len(set(columns[i].cells)) < len(columns[i].cells)]
         # Several words that every line has are what a sketch prints around its readings.
         varying = any(len(set(columns[i].cells)) > 1 for i in texts)
@@ -245,7 +206,7 @@ def _place_text(
         roles.ignore(i, "text")
 
 
-def _take_counter(roles: Roles, columns: Sequence[_Column]) -> bool:
+def _take_counter(roles: Roles, columns: Sequence[Sampled]) -> bool:
     """Ignore the first column if it counts rows or time."""
     first = columns[roles.sensors[0]]
     rises = np.mean(first.values[1:] > first.values[:-1]) > 0.9 if len(first.cells) > 1 else False
@@ -261,7 +222,7 @@ def _take_counter(roles: Roles, columns: Sequence[_Column]) -> bool:
     return True
 
 
-def _guess_from_numbers(roles: Roles, columns: Sequence[_Column], options: ReadOptions) -> None:
+def _guess_from_numbers(roles: Roles, columns: Sequence[Sampled], options: ReadOptions) -> None:
     """Find a counter and numbered classes that no heading announces."""
     while roles.sensors and _take_counter(roles, columns):
         pass
@@ -275,14 +236,17 @@ def _guess_from_numbers(roles: Roles, columns: Sequence[_Column], options: ReadO
             roles.take_label(codes[0])
 
 
-def _fit_to_model(roles: Roles, columns: Sequence[_Column], expected: Expected) -> None:
+def _fit_to_model(roles: Roles, columns: Sequence[Sampled], expected: Expected) -> None:
     """Explain the columns that the model has no use for as a label and a counter."""
     count = len(expected.sensors)
     classes = [value for name in expected.classes if (value := number(name)) is not None]
     while 0 < len(roles.sensors) != count and _take_counter(roles, columns):
         pass
+    unheaded = roles.sensors and not columns[roles.sensors[0]].name
+    if unheaded and len(columns[0].cells) > 9 and _take_counter(deepcopy(roles), columns):
+        log.warning("the first column rises as a clock does, but the model needs it as a sensor")
     # From the surest sign to the weakest: which outer column, whether it is the label, the sign.
-    signs: tuple[tuple[int, bool, Callable[[_Column], object]], ...] = (
+    signs: tuple[tuple[int, bool, Callable[[Sampled], object]], ...] = (
         (-1, True, lambda column: np.isin(column.numbers, classes).all()),
         (0, True, lambda column: np.isin(column.numbers, classes).all()),
         (0, False, lambda column: column.rises and column.values[0] in (0, 1) and not column.name),
@@ -296,7 +260,7 @@ def _fit_to_model(roles: Roles, columns: Sequence[_Column], expected: Expected) 
                 roles.take_label(roles.sensors[edge])
 
 
-def _find_clock(roles: Roles, columns: Sequence[_Column]) -> None:
+def _find_clock(roles: Roles, columns: Sequence[Sampled]) -> None:
     # A column that was passed over may be the clock all the same.
     clocks = [i for i, why in roles.ignored.items() if why in ("time", "not asked for")]
     for i in sorted(clocks):
@@ -307,3 +271,5 @@ def _find_clock(roles: Roles, columns: Sequence[_Column]) -> None:
             heading = column.unit or column.name
             roles.step, roles.clock = step, None if column.is_text else i
             roles.seconds = 1.0 if column.is_text else clock_unit(heading, column.numbers, step)
+            if re.fullmatch("0?0:0[0-9]", column.cells[0]):  # a stopwatch's minutes and seconds
+                roles.seconds = 1 / 60

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ..errors import InputError
-from ..support.arrays import Floats, Texts
+from ..support.arrays import Floats, Ints, Texts
 from ..support.progress import log
 from .cells import clock_seconds, number
 from .clocks import tick, unix_unit
 from .headings import names_sensor
-from .roles import Roles
+from .roles import NAMES_NO_CLASS, Roles
 from .sheet import HEAD_ROWS, Sheet, column_title
 from .table import Table
 
@@ -23,15 +24,16 @@ _SLOWEST_LOG = 60  # seconds between rows
 
 def require_upright(sheet: Sheet, roles: Roles) -> None:
     """Refuse a table whose rows are sensors: their names are its labels, or gases head it."""
-    names = [row[roles.label] for row in sheet.sample] if roles.label is not None else []
+    strange = (i for i, why in roles.ignored.items() if why == NAMES_NO_CLASS)
+    column = next(strange, None) if roles.label is None else roles.label
+    names = [] if column is None else [row[column] for row in sheet.sample]
     heads = Counter(re.sub(r"\.[0-9]+$", "", sheet.names[i]) for i in roles.sensors)
     sensors = len(set(names)) > 1 and 2 * sum(map(names_sensor, names)) > len(names)
     gases = 1 < len(heads) <= len(roles.sensors) / 3 and not any(map(names_sensor, heads))
     worded = all(name[:1].isalpha() for name in heads)
     wide = 1 < len(sheet.sample) < len(roles.sensors) and len(set(names)) == len(names)
-    if sensors:
-        assert roles.label is not None
-        sign = f"{column_title(sheet.names, roles.label)} holds {names[0]!r} and {names[1]!r}"
+    if sensors and column is not None:
+        sign = f"{column_title(sheet.names, column)} holds {names[0]!r} and {names[1]!r}"
     elif gases and worded and wide:
         sign = "{1} columns are headed {0!r}".format(*heads.most_common(1)[0])
     else:
@@ -100,3 +102,32 @@ def filled_down(table: Table) -> Texts:
             return table.labels
     log.warning("%s: each label is taken for the empty cells below it, too", table.source)
     return labels
+
+
+def without_copies(tables: Sequence[Table]) -> list[Table]:
+    """Leave out a file that only repeats others, which would be scored by a model of itself.
+
+    Such are `tea.xlsx` beside `tea.csv`, and `all.csv` beside its parts. The tables are labelled.
+    """
+    if len(tables) < 2:
+        return list(tables)
+    # Without counts, NumPy hashes them again, which is slower than sorting.
+    owns = [np.unique(_row_hashes(table), return_counts=True)[0] for table in tables]
+    hashes, holders = np.unique(np.concatenate(owns), return_counts=True)
+    copies = set()
+    for i in sorted(range(len(tables)), key=lambda i: (len(owns[i]), i), reverse=True):
+        rows = np.searchsorted(hashes, owns[i])
+        # The few rows of quiet sensors recur by themselves.
+        if len(rows) > max(9, len(tables[i].values) / 2) and (holders[rows] > 1).all():
+            log.warning("%s only repeats rows of other files, and is left out", tables[i].source)
+            holders[rows] -= 1
+            copies.add(i)
+    return [table for i, table in enumerate(tables) if i not in copies]
+
+
+def _row_hashes(table: Table) -> Ints:
+    assert table.labels is not None
+    hashes = np.fromiter(map(hash, table.labels), np.int64, len(table.labels))
+    for column in table.values.T:
+        hashes = (hashes ^ (hashes >> 29)) * 1_000_003 + column.view(np.int64)  # It wraps round.
+    return hashes

@@ -18,12 +18,13 @@ from ..synthetic_raw import synthetic_recordings
 from .behaviour import drop_other_columns
 from .folders import data_files, matching_paths, require_size
 from .formats import read_tables
-from .health import drop_failed_sensors, mend
+from .health import drop_failed_sensors, mend, without_spikes
 from .joining import batch_name, join
 from .kinds import guess_kind
 from .labels import file_labels, label_tables
 from .marks import with_marks
 from .options import GUESS, Expected, LabelSource, ReadOptions
+from .shapes import without_copies
 from .sheet import EmptyError
 from .survey import Survey
 from .table import Table
@@ -106,10 +107,12 @@ def _stored(sources: Sequence[PathLike], options: ReadOptions, expected: Expecte
     if expected is None:
         _require_ignored(options, tables)
     labels_from, tables = label_tables(_align(tables), options, expected)
-    tables = drop_other_columns(tables if expected else _without_copies(tables))
+    tables = drop_other_columns(tables if expected else without_copies(tables))
     windows = bool(expected and expected.frontend and expected.frontend.continuous)
     kind = options.kind or guess_kind(tables, expected)
     kind = "clips" if windows and options.kind != "raw" else kind
+    if kind != "table" and expected is None:
+        tables = list(map(without_spikes, tables))
     if kind != "table" and expected is None and not options.columns:
         tables = drop_failed_sensors(tables)
     # A model answers for every row that it is given, so none may be left out.
@@ -150,26 +153,6 @@ def _read_all(
     return tables
 
 
-def _without_copies(tables: Sequence[Table]) -> list[Table]:
-    """A file saved twice, as `tea.xlsx` and `tea.csv`, would be scored by a model of itself."""
-    kept: list[Table] = []
-    seen: dict[tuple[object, ...], list[Table]] = {}
-    for table in tables:
-        values, labels = table.values, table.labels
-        key = table.path.parent, values.shape, values[-1].tobytes()
-        for other in seen.setdefault(key, []) if len(values) > 9 else ():
-            same = np.array_equal(values, other.values, equal_nan=True)
-            short, long = sorted((table.path.stem, other.path.stem), key=len)
-            named = short in long and table.path != other.path
-            if same and named and np.array_equal(np.asarray(labels), np.asarray(other.labels)):
-                log.warning("%s is a copy of %s, and is left out", table.source, other.source)
-                break
-        else:
-            kept.append(table)
-            seen.setdefault(key, []).append(table)
-    return kept
-
-
 def _at_rate(table: Table, rate_hz: float | None) -> Table:
     """The user's rate overrides the clock; and a rate gives the times that no column does."""
     if (rate := rate_hz or table.rate_hz) and (rate_hz or table.times is None):
@@ -182,6 +165,9 @@ def _to_store(
 ) -> ReadOptions:
     """The options for a model to keep. Without headings, only places can tell it its sensors."""
     first = tables[0]
+    headings = {table.label_column if table.label_guessed else "" for table in tables}
+    if labels_from == "column" and len(headings) == 1 and not first.width:
+        options = replace(options, label=headings.pop() or options.label)
     if first.label_guessed and labels_from not in ("column", "none"):
         options = replace(options, labels_from=labels_from)  # lest that column teach it later
     if not first.ignored or not first.width or len({(t.width, t.places) for t in tables}) > 1:

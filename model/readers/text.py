@@ -30,10 +30,10 @@ _BLANK = ',;|"\x1a' + "".join(filter(str.isspace, map(chr, range(0x3001))))
 _TIME = r"^\[?(?:[-0-9/.]{8,10}[ T])?[0-9]{1,2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?\]?"
 _STAMPED = re.compile(rf"{_TIME}(?: -?>| - |[ \t](?:(?:\w+[:=] ?)?[-0-9.]+[,;|] ?){{2}})", re.M)
 _STAMP = re.compile(rf"{_TIME}[ \t](?:-?> ?|- )?(?:(?:INFO|DEBUG)[ :-]+)?", re.M)
-# A whole line as Python prints bytes, in quotes or brackets, ended by its only semicolon, or by a
+# A whole line as Python prints bytes, in quotes or brackets, ended by its only semicolons, or by a
 # checksum.
 _WRAPPED = re.compile(
-    r"""^(?:b'(.*?)(?:\\[rn]?)*'?|"([^"\n]*)"|[\[{(<](.*[0-9'])[\]})>],?|([^;\n]*);"""
+    r"""^(?:b'(.*?)(?:\\[rn]?)*'?|"([^"\n]*)"|[\[{(<](.*[0-9'])[\]})>],?|([^;\n]*);+"""
     r"|(\$.*)\*[0-9A-F]{2})$",
     re.M,
 )

@@ -87,3 +87,8 @@ def test_two_unlike_gases_merge_into_a_class_that_names_both(cases, method):
     data = enose.read(cases / "learning/test.csv")
     named = model.classify(data).gas == [label.replace("CO", "CH4") for label in data.labels]
     assert named.mean() > 0.95
+
+
+def test_a_number_or_a_stand_in_is_no_new_gas_among_names():
+    assert list(near_misses(["0", "Test", "gin", "7"], ["rum", "tea"], ["7"])) == ["0", "Test"]
+    assert not near_misses(["3"], ["1", "2"])

@@ -94,7 +94,8 @@ def test_a_column_divides_a_file_into_recordings(write, as_csv, pulse):
 
 
 def test_a_clip_is_one_group(write, as_csv, clip):
-    paths = [write(as_csv("a,b,c", clip), name) for name in ("rum1.csv", "rum2.csv", "tea1.csv")]
+    names = ("rum1.csv", "rum2.csv", "tea1.csv")
+    paths = [write(as_csv("a,b,c", clip + i / 1000), name) for i, name in enumerate(names)]
     found = survey(*paths)
     assert found.kind == "clips"
     assert found.dataset.groups.tolist() == [0] * 100 + [1] * 100 + [2] * 100

@@ -134,18 +134,16 @@ def test_a_logger_s_complaints_mark_nothing(write, as_csv, pulse):
 )
 def test_phases_are_no_classes(write, as_csv, pulse, phases):
     labels = np.repeat(phases, [30, 30, 90])
-    for name in ("rum_1", "rum_2", "tea_1", "tea_2"):
-        write(as_csv("a,b,c,label", pulse(), labels), f"d/{name}.csv")
+    for seed, name in enumerate(("rum_1", "rum_2", "tea_1", "tea_2")):
+        write(as_csv("a,b,c,label", pulse(seed), labels), f"d/{name}.csv")
     assert survey("d").classes == {"rum": 2, "tea": 2}
 
 
 def test_gases_in_the_same_order_on_two_days_stay_the_classes(write, as_csv, pulse):
     labels = np.repeat(["air", "rum", "air", "tea", "air"], [30, 30, 120, 30, 90])
-    text = as_csv("a,b,c,label", np.vstack([pulse(), pulse(1, (0.3, 0.6, 1))]), labels)
-    assert survey(write(text, "monday.csv"), write(text, "friday.csv")).classes == {
-        "rum": 2,
-        "tea": 2,
-    }
+    for seed, day in enumerate(("monday.csv", "friday.csv")):
+        write(as_csv("a,b,c,label", np.vstack([pulse(seed), pulse(2, (0.3, 0.6, 1))]), labels), day)
+    assert survey("monday.csv", "friday.csv").classes == {"rum": 2, "tea": 2}
 
 
 @pytest.mark.parametrize(

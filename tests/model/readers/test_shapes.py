@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import enose
 from enose.model.errors import InputError
 from enose.model.readers.options import Expected, ReadOptions
 from enose.model.readers.sources import read, survey
@@ -108,6 +109,7 @@ def test_a_file_saved_twice_counts_once(write, copy):
         "{time};{}",
         "nose/raw {}",
         "S{}E",
+        "{};;",
         "$NOSE,{}*4F",
         "b'{}\\r\\",
     ],
@@ -129,10 +131,11 @@ def test_a_number_in_a_label_is_no_reading(write, as_csv, doses):
     [
         TIMES.strftime("%M:%S.0"),
         [f"{time.hour}:{time.minute}:{time.second}" for time in TIMES],
+        [f"{second // 60:02}:{second % 60:02}" for second in range(150)],
         45413.5 + np.arange(150) / 86400,
         10**9 * (1714560000 + np.arange(150)),
     ],
-    ids=["Excel's minutes", "unpadded", "Excel's days", "nanoseconds"],
+    ids=["Excel's minutes", "unpadded", "stopwatch", "Excel's days", "nanoseconds"],
 )
 def test_clocks(write, as_csv, pulse, times):
     found = survey(write(as_csv("time,a,b,c", times, pulse())))
@@ -165,3 +168,55 @@ def test_a_sketch_s_alarm_is_no_label(write, as_csv, pulse):
         said = np.array(["Good", "Poor", "Danger"])[np.digitize(rows[:, 0], [1, 2])]
         write(as_csv("a,b,c,Quality", rows, said), f"d/{gas}{take}.csv")
     assert survey("d").classes == {"rum": 2, "tea": 2}
+
+
+def test_a_file_of_all_others_is_left_out(write):
+    parts = {"all.csv": TABLE, "test.csv": TABLE[12:], "train.csv": TABLE[:12]}
+    paths = [write(part.to_csv(index=False), name) for name, part in parts.items()]
+    assert read(*paths).sources == ("test.csv", "train.csv")
+
+
+def test_numbered_valves_are_no_sensors(write, as_csv, pulse):
+    opened = (np.arange(150) // 30 == 1).astype(int)
+    found = survey(write(as_csv("a,b,c,V1,V2,MFC1", pulse(), opened, 1 - opened, pulse(1)[:, 0])))
+    assert found.sensors == ("a", "b", "c")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TABLE.assign(MQ3=TABLE.MQ3.map("{}k".format)).to_csv(), "k' in MQ3 is not a number"),
+        (TABLE.replace(READINGS[5, 1], -999).to_csv(), "missing or failed"),
+        (TABLE.to_csv(index=False).replace(".", ","), "decimal commas"),
+    ],
+    ids=["a prefix", "a logger's mark", "commas twice"],
+)
+def test_spoilt_readings_are_not_passed_over(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read(write(text))
+
+
+def test_a_model_takes_only_its_own_column_for_new_labels(write, caplog):
+    model = enose.train(write(TABLE.rename(columns={"label": "Probe"}).to_csv()), method="angle")
+
+    def labels(**columns):
+        path = write(TABLE[SENSORS].assign(**columns).to_csv())
+        return set(enose.read(path, model=model).labels)
+
+    assert labels(Probe="ale") == {"ale"}
+    assert labels(Room=["lab", "hall"] * 12, Stoff=GASES) == set(GASES)
+    assert not caplog.text
+    assert labels(Room=["lab", "hall"] * 12) == labels(Sample=[*map("X{}".format, range(24))])
+    assert labels(Who="Anna") == {""}
+    assert "Who names no class" in caplog.text
+
+
+def test_two_readings_that_ran_together(write, as_csv, pulse):
+    spoilt, held = pulse(), pulse()
+    spoilt[10, 1], held[10, 1] = 505.05, held[9, 1]
+    assert survey(write(as_csv("", spoilt))).samples.values.tolist() == held.tolist()
+
+
+def test_a_clock_in_the_place_of_a_lost_sensor(write, as_csv, caplog):
+    read(write(as_csv("", 1000 * np.arange(24), READINGS[:, 1:])), expected=MODEL)
+    assert "rises as a clock does" in caplog.text
