@@ -149,7 +149,7 @@ def test_export(enose, folder):
 
 def assert_refused(enose, folder, command, message):
     """Status 2 and one message, after any summary of the data, and no file is touched."""
-    (folder / "kept").write_text("precious")
+    (folder / "kept").write_text("$date precious $end")  # which --vcd may replace
     before = {path: path.read_bytes() for path in folder.iterdir()}
     outcome = enose(*command.split(), *ANGLE * command.startswith(("train", "evaluate")))
     assert (outcome.status, outcome.out) == (2, "")
