@@ -49,7 +49,7 @@ def near_misses(
         if alike:
             doubts[label] = f"{label!r} is nearly {alike[0]!r}"
         elif worded and key not in agreed and _STAND_IN.fullmatch(key):
-            doubts[label] = f"{label!r} is no name, as those of the classes are"
+            doubts[label] = f"{label!r} looks like a code or a stand-in, and the classes have names"
         else:
             names[key] = label
         if len(names) > MAX_CLASSES:

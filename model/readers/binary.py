@@ -23,7 +23,9 @@ from .rows import RowReader
 from .sheet import HEAD_ROWS, Body, Sheet, column_title, require_width, sample_rows
 
 Array = NDArray[Any]
-_PAPERWORK = re.compile(r"summar|read ?me|statist|\b(?:notes?|info|settings|means?)\b", re.I)
+_PAPERWORK = re.compile(
+    r"summar|read ?me|statist|normali[sz]|\b(?:notes?|info|settings|means?|scaled|charts?)\b", re.I
+)
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):[A-Z]+([0-9]+)"')
 
 

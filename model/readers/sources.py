@@ -108,6 +108,7 @@ def _stored(sources: Sequence[PathLike], options: ReadOptions, expected: Expecte
         _require_ignored(options, tables)
     labels_from, tables = label_tables(_align(tables), options, expected)
     tables = drop_other_columns(tables if expected else without_copies(tables))
+    tables = list(map(with_marks, tables))  # A valve's column would pass for fresh starts.
     windows = bool(expected and expected.frontend and expected.frontend.continuous)
     kind = options.kind or guess_kind(tables, expected)
     kind = "clips" if windows and options.kind != "raw" else kind
@@ -142,7 +143,7 @@ def _read_all(
     empty, filled = [], set()
     for file, name in track(zip(files, file_labels(files), strict=True), "reading", len(files)):
         try:
-            tables += map(with_marks, read_tables(file, options, expected))
+            tables += read_tables(file, options, expected)
             filled.add((file.parent, name))
         except EmptyError as error:
             empty.append(((file.parent, name), error))

@@ -46,7 +46,9 @@ def test_every_sheet_is_read_unless_one_is_named():
 
 def test_sheets_that_are_no_recordings(caplog):
     rows = [["a", "b", "c"], *VALUES]
-    path = workbook(Summary=rows, tea=rows, prices=[["x", "y"], [1, 2]], rum=rows, empty=[])
+    path = workbook(
+        Summary=rows, tea=rows, prices=[["x", "y"], [1, 2]], rum=rows, Scaled=rows, e=[]
+    )
     assert read(path).labels.tolist() == ["tea", "tea", "rum", "rum"]
     assert "a.xlsx [prices] has none of the columns" in caplog.text
 

@@ -182,6 +182,11 @@ def test_numbered_valves_are_no_sensors(write, as_csv, pulse):
     assert found.sensors == ("a", "b", "c")
 
 
+def test_a_module_s_digital_output_starts_no_cycle(write, as_csv, pulse):
+    found = survey(write(as_csv("a,b,c,D0", pulse(), (pulse()[:, 0] > 2.45).astype(int))))
+    assert found.recordings[0].marks == ()
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
