@@ -12,6 +12,7 @@ import sys
 import tarfile
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -107,14 +108,13 @@ def suite() -> Iterator[Row]:
     with TemporaryDirectory(prefix="enose-") as name:
         caches = ("ENOSE_CACHE", "YOWASP_CACHE_DIR", "MPLCONFIGDIR")
         cold = os.environ | {cache: str(Path(name, cache)) for cache in caches}
-        wall, used = timed(
-            lambda: subprocess.run(
-                ["make", "test"], cwd=ROOT, env=cold, stdout=sys.stderr, check=True
-            )
-        )
-    yield Row(
-        "`make test`, cold, processor minutes", f"{wall / 60:.1f} by the clock", used / 60, 10
-    )
+        test = partial(subprocess.call, ["make", "test"], cwd=ROOT, env=cold, stdout=sys.stderr)
+        statuses = []
+        wall, used = timed(lambda: statuses.append(test()))
+    measured = f"{wall / 60:.1f} by the clock" + ", and **tests failed**" * any(statuses)
+    yield Row("`make test`, cold, processor minutes", measured, used / 60, 10)
+    if any(statuses):
+        sys.exit("`make test` failed")
 
 
 if __name__ == "__main__":
@@ -122,7 +122,11 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (angle, rtl, board, memory, suite)}
     if not set(chosen := sys.argv[1:] or list(parts)) <= set(parts):
         sys.exit(f"choose from {', '.join(parts)}")
-    rows = [row for name in chosen for row in parts[name]()]
-    heading("Measure", "Measured", "Figure", "Target")
-    print(*rows, sep="\n")
+    rows: list[Row] = []
+    try:
+        for name in chosen:
+            rows += parts[name]()
+    finally:  # a part that fails does not take the others' figures with it
+        heading("Measure", "Measured", "Figure", "Target")
+        print(*rows, sep="\n")
     sys.exit(not all(row.met for row in rows))

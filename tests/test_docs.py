@@ -10,10 +10,10 @@ from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
+from device_cases import hurried
 
 from enose.boards import build, link
 from enose.cli.main import COMMANDS, make_parser
-from enose.hdl.device.config import DeviceConfig
 from enose.model.modelfile import Model
 from enose.model.readers.sources import MADE_SETS, read
 from enose.model.synthetic_raw import RawArray
@@ -79,7 +79,7 @@ def user_files(tmp_path_factory):
 def desk(user_files, tmp_path, monkeypatch):
     """A working folder with those files, a virtual board on every port, and no real build."""
     monkeypatch.chdir(shutil.copytree(user_files, tmp_path / "desk"))
-    config = DeviceConfig(model=Model.load("nose.json"), adc="mcp3208", frame_cycles=1)
+    config = hurried(Model.load("nose.json"))
     monkeypatch.setattr("enose.boards.line.open_port", lambda name: VirtualBoard(config))
     stream = link.Nose.stream
     monkeypatch.setattr(link.Nose, "stream", lambda nose, seconds=None: stream(nose, SCANS))
