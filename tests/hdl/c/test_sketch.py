@@ -123,7 +123,7 @@ def test_a_state_that_does_not_suit_the_model_is_refused(model):
         with_saved_state(model, saved_state(model)[:-1])
     with pytest.raises(InputError, match="of another model"):
         with_saved_state(model, saved_state(small_model("adaptive table")))
-    with pytest.raises(InputError, match="no state"):
+    with pytest.raises(InputError, match="model is fixed"):
         saved_state(small_model("angle table"))
 
 

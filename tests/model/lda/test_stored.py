@@ -175,7 +175,7 @@ def test_a_new_label_adds_a_class(data):
 def test_too_many_classes_and_the_wrong_kind_of_data_are_refused(synthetic, raw):
     many = Dataset.from_arrays(synthetic.values[:40], range(40))
     with pytest.raises(InputError, match="at most 32 classes"):
-        train(synthetic, "lda").learn(many)
+        train(synthetic, "lda").learn(many, new=many.classes)
     with pytest.raises(InputError, match="trained on raw recordings"):
         train(raw, "lda").classify(replace(raw, samplings=None))
 
