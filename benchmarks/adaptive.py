@@ -1,11 +1,10 @@
-"""The figures in docs/develop/adaptive.md for one day's data, endurance, speed and memory.
+"""The figures in docs/develop/adaptive.md for one day's data, endurance and speed.
 
 ENOSE_DATA=FOLDER python benchmarks/adaptive.py [PART...]    # FOLDER holds uci-drift/
 """
 
 import logging
 import sys
-import tracemalloc
 
 import numpy as np
 from common import heading, seconds
@@ -73,21 +72,9 @@ def speed() -> None:
     )
 
 
-def memory() -> None:
-    """The peak of training, with the 1 kB of each row's own values."""
-    values, gases = map(np.concatenate, zip(*array("uci").batches, strict=True))
-    for copies in (1, 10):
-        data = enose.Dataset.from_arrays(np.tile(values, (copies, 1)), np.tile(gases, copies))
-        tracemalloc.start()
-        enose.train(data)
-        peak = tracemalloc.get_traced_memory()[1] + data.values.nbytes
-        tracemalloc.stop()
-        print(f"\nTraining on {len(data)} rows of 128 features: {peak / len(data):.0f} bytes a row")
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     with threadpool_limits(1):
-        for part in (within, engines, million, speed, memory):
+        for part in (within, engines, million, speed):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part()

@@ -29,25 +29,29 @@ from trial import (
 
 import enose
 from enose.model.adaptive import rules
-from enose.model.adaptive.arithmetic import OCTAVE, ONE, REACH
+from enose.model.adaptive.arithmetic import OCTAVE, ONE, REACH, WORD_MAX
 from enose.model.support.parallel import run_all
 from enose.sim import native
 
 NEVER = -14 * OCTAVE
 WITHOUT = {
     "Favour for wide classes": {"WIDE_FAVOUR": 0},
-    "Floor on a central class's size": {"LEAST_REACH": NEVER},
-    "Margin in novelty": {"MARGIN_RELIEF": 0},
-    "Distance in novelty": {"EXCESS_RELIEF": 0},
-    "Following recent rows": {"RISE_RATE": 0, "FOLLOW_RATE": 0},
-    "Stricter limit after labels": {"VOUCH_RATE": 0},
-    "Pushing strangers away": {"REPULSION": NEVER},
-    "Gap in the odds": {"LEAD_ODDS": 0},
-    "Health in the odds": {"HEALTH_RATE": 0},
+    "Seeing angles from above": {"HEIGHT": NEVER},
+    "Angle in novelty": {"CHORD_NOVELTY": 0},
+    "Shift in novelty": {"SHIFT_NOVELTY": 0},
+    "Fit in novelty": {"FIT_NOVELTY": 0},
+    "Floor on the margin in novelty": {"LEAST_MARGIN": -REACH},
+    "Following recent rows": {"LIMIT_FOLLOWS": 0},
+    "Stricter limit after labels": {"VOUCH_FADE": ONE},
+    "Remembering a stranger": {"ODD_EXCESS": REACH},
+    "Leeway under drift": {"LEEWAY_FADE": ONE, "LEAST_DRIFT": REACH},
+    "Angle in the odds": {"CHORD_ODDS": 0},
     "Short steps for far labels": {"TAUGHT_MOVE_SLOPE": 0},
     "Long runs of labels": {"LONG_RUN": 127},
     "Caution with novel rows": {"CAUTION": 0},
+    "Caution with close calls": {"SAFE_CLARITY": NEVER},
     "Small steps for frequent classes": {"CROWDING": 0},
+    "Faster shrinking under drift": {"DRIFT_SHRINK": 0},
     "Growth of the whitener": {"GROWTH": NEVER},
     "Moving all classes together": {"COMMON_MOVE": NEVER},
     "Refusing wild rows": {"WILD_EXCESS": REACH},
@@ -96,6 +100,17 @@ def _wild_strangers() -> float:
     return 100 * float(enose.train(x, y).classify(x * gains).unknown.mean())
 
 
+def _a_lasting_stranger() -> float:
+    """Each gas of a UCI batch is left out in turn, and is then part of a stream with no labels."""
+    (x, y), rng, refused = array("uci").batches[6], np.random.default_rng(0), []
+    for gas in np.unique(y):
+        trains = (y != gas) & (rng.random(len(y)) < 0.3)
+        rows = rng.permutation(np.flatnonzero(~trains))[:1200]
+        verdicts = learning(x[trains], y[trains], x[rows], None)
+        refused.append(verdicts.unknown[y[rows] == gas].mean())
+    return 100 * float(np.mean(refused))
+
+
 def _frozen() -> float:
     return float(scores(frozen, Array(array("uci").batches[:2]), 0, [0])[1])
 
@@ -108,7 +123,7 @@ def _measures(constants: dict[str, int]) -> np.ndarray:
         refused = np.mean([stranger_scores(learning, array(name))[3] for name in WITH_STRANGERS])
         whole = scores(learning, array("uci"), 0, [0], "bursts")[1]
         others = _after_a_labelled_log(), _with_a_dead_sensor(), _wild_strangers()
-        return np.array([*six[1:], refused, _frozen(), whole, *others])
+        return np.array([*six[1:], refused, _a_lasting_stranger(), _frozen(), whole, *others])
 
 
 def removal() -> None:
@@ -117,6 +132,7 @@ def removal() -> None:
         "Right",
         "Wrong",
         "Strangers",
+        "Lasting stranger",
         "Frozen",
         "UCI bursts",
         "Labelled log",
@@ -146,13 +162,12 @@ def held_out() -> None:
     tuned = {name: value for name, value in vars(rules).items() if name.isupper()}
     del tuned["OCTAVE"]
     candidates = [
-        {name: round(value * rng.lognormal(0, SPREAD)) for name, value in tuned.items()}
+        {
+            name: min(round(value * rng.lognormal(0, SPREAD)), WORD_MAX)
+            for name, value in tuned.items()
+        }
         for _ in range(CANDIDATES)
     ]
-    for each in candidates:
-        each["CAUTION"], each["CROWDING"] = (
-            min(each[n], 2 * ONE - 1) for n in ("CAUTION", "CROWDING")
-        )
     table = np.array(run_all(_by_array, [(each,) for each in candidates], ""))
     worth = (table[..., 1] - 2 * table[..., 2]).mean(axis=2)
     best = (worth.sum(axis=1, keepdims=True) - worth).argmax(axis=0)

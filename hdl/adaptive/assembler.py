@@ -54,12 +54,16 @@ def within(value: Value, lowest: int = -REACH, highest: int = REACH) -> Value:
     return value.at_least(lowest).at_most(highest)
 
 
-def weighed(*terms: tuple[Operand, int]) -> Value:
-    """Only the first term may hold a product."""
+def summed(*terms: tuple[Operand, Operand]) -> Value:
+    """Leaves the products of the pairs in `sum`. Only the first pair may hold a product."""
     total = Formula(Op.MULTIPLY.name, *terms[0])
-    for value, weight in terms[1:]:
-        total = Formula(_THEN, total, Formula(Op.MULTIPLY_ADD.name, value, weight))
-    return total.then(Op.SHIFT, WEIGHT_BITS).then(Op.READ)
+    for pair in terms[1:]:
+        total = Formula(_THEN, total, Formula(Op.MULTIPLY_ADD.name, *pair))
+    return total
+
+
+def weighed(*terms: tuple[Operand, int]) -> Value:
+    return summed(*terms).then(Op.SHIFT, WEIGHT_BITS).then(Op.READ)
 
 
 def length(vector: Variable) -> Value:
@@ -132,10 +136,7 @@ class Assembler(Program):
             ratio = self.local(longer.at_most(b))
             self.let(longer, longer.at_least(b))
             self.let(ratio, factor(ratio - longer))
-            self.load(ratio.then(Op.MULTIPLY, ratio))
-            self.let(
-                longer, Formula(Op.MULTIPLY_ADD.name, ONE, ONE).then(Op.LEVEL) - UNITY + longer
-            )
+            self.let(longer, summed((ratio, ratio), (ONE, ONE)).then(Op.LEVEL) - UNITY + longer)
         return longer
 
     def keep(self, vector: Variable) -> None:

@@ -1,7 +1,7 @@
 """The classifier that learns: a small processor that runs `AdaptiveProgram`."""
 
 import numpy as np
-from amaranth import Array, Cat, Const, Module, Mux, Signal, signed
+from amaranth import Array, Cat, Const, Module, Mux, Shape, Signal, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -22,7 +22,7 @@ from .memory import BankedMemory
 from .program import AdaptiveProgram
 from .vectors import LATENCY, SUM_WIDTH, WORD, VectorUnit
 
-_INSTRUCTION = data.StructLayout({"operand": 16, "mode": 2, "op": Op})
+_INSTRUCTION = data.StructLayout({"operand": 16, "mode": 2, "op": Shape.cast(Op)})
 # What the program sets of the verdict, by the `Register` of each name.
 _REPORTED = {"confidence": 7, "cause": 2, "concentration": AMOUNT_WIDTH, "outside": 1}
 _LOGARITHM_CYCLES = 13  # at most: 2, four leaps and seven single steps
@@ -119,7 +119,7 @@ class AdaptiveCore(wiring.Component):
 
         acc = Signal(WORD, reset_less=True)
         index = Signal(
-            range(format.slots * format.class_rows + max(format.features, format.doses) + 1)
+            range(format.slots * format.class_rows + max(format.features, format.doses) + 2)
         )
         count = Signal.like(index, reset_less=True)
         next_address = Signal.like(fetch.addr)

@@ -2,8 +2,9 @@
 
 from enose.model.adaptive import rules
 from enose.model.adaptive.arithmetic import FRAC_BITS, OCTAVE, ONE, UNITY, WORD_MAX, octaves
+from enose.model.adaptive.distances import ROUNDED_OFF, UNIT_LEVEL
 from enose.model.adaptive.format import FEATURE_LIMIT
-from enose.model.adaptive.twin import FAULTY_CHANGE, PROJECTION_SHIFT, UNIT_LEVEL, most_faulty
+from enose.model.adaptive.twin import FAULTY_CHANGE, PROJECTION_SHIFT, most_faulty
 
 from ..firmware.expressions import Choice, Formula, Mode, Operand, Test, Value, Variable
 from .assembler import (
@@ -15,11 +16,11 @@ from .assembler import (
     length,
     level,
     mantissa,
-    sensed,
     times,
     weighed,
 )
-from .instructions import Op, Register, Source
+from .distances import chord, to_class
+from .instructions import Op, Register
 
 
 class Geometry:
@@ -30,12 +31,13 @@ class Geometry:
         self.features, self._centre, self._whitened, self._residual, self.spare = (
             p.array(format.pitch) for _ in range(5)
         )
-        self.distances, self.nearest, self._lengths = (
-            p.array(format.slots, Mode.ITEM) for _ in range(3)
+        self.distances, self._nearest, self._lengths, self._reaches, self._chords = (
+            p.array(format.slots, Mode.ITEM) for _ in range(5)
         )
-        self._apart = p.array(format.slots * format.class_rows, Mode.ITEM)
-        self._class_share, self.rows, self._second = (p.word() for _ in range(3))
-        self.gas, self.distance, self.lead, self.gap, self.shift = (p.word() for _ in range(5))
+        self._stranger = program.state.stranger.viewed(Mode.ADDRESS)
+        self._class_share, self._rows, self._mean = (p.word() for _ in range(3))
+        self.gas, self.stranger, self.distance, self.fit = (p.word() for _ in range(4))
+        self.chord, self.lead, self.shift = (p.word() for _ in range(3))
 
     def mean_row(self, gas: Operand) -> Value:
         return times(gas, self._format.class_rows, 0)
@@ -59,17 +61,20 @@ class Geometry:
         p.keep(self._centre)
         p.subtract_from(self.features)
         self._whiten(self._whitened)
-        p.fetch(self._whitened)
-        p.weights(1, 1)
-        with p.each(self.rows, self._most_rows):
-            p.write(self.spare, state.centroids)
-            p.let(self._apart, length(self.spare))
+        self._find_chords()
         self._find_nearest()
         self._find_shift()
+        self._way(self.spare, self._whitened, self._stranger)
+        p.let(self.stranger, Choice(self._has_stranger(), length(self.spare), WORD_MAX))
 
-    @property
-    def _most_rows(self) -> int:
-        return self._format.slots * self._format.class_rows
+    def _has_stranger(self) -> Test:
+        return length(self._stranger) > 0
+
+    def _way(self, target: Variable, start: Variable, end: Variable) -> None:
+        """target = end - start."""
+        self._p.fetch(start)
+        self._p.weights(1, 1)
+        self._p.write(target, end)
 
     def _whiten(self, target: Variable) -> None:
         """target = v, whitened."""
@@ -78,63 +83,79 @@ class Geometry:
             whitened = dot(self._state.whitener.viewed(Mode.ITEM), Op.DOT_ACROSS)
             self._p.let(target.viewed(Mode.ITEM), whitened)
 
+    def _find_chords(self) -> None:
+        p, state = self._p, self._state
+        with p.scope():
+            height = p.local(0)
+            with p.counting(state.classes) as gas:
+                p.set(Register.INDEX, self.mean_row(gas))
+                size = p.local(length(state.centroids))
+                p.set(Register.INDEX, gas)
+                p.let(self._lengths, size)
+                p.let(height, size.at_least(height))
+            p.let(height, height + rules.HEIGHT)
+            own = p.local(p.hypot(length(self._whitened), height) + ROUNDED_OFF)
+            p.weights(mantissa(UNIT_LEVEL - own), 0, None)
+            p.do(Op.MIX, self._whitened)
+            p.let(own, factor(height - own))
+            with p.counting(state.classes) as gas:
+                p.set(Register.INDEX, gas)
+                reach = p.hypot(self._lengths, height)
+                p.let(self._reaches, reach)
+                p.set(Register.INDEX, self.mean_row(gas))
+                angle = p.local(chord(p, own, reach, height, self.spare))
+                p.set(Register.INDEX, gas)
+                p.let(self._chords, angle)
+
     def _find_nearest(self) -> None:
         p, state = self._p, self._state
         with p.scope():
             blend = p.hypot(state.mean_odds, 0)
-            best, next_best, row = p.local(WORD_MAX), p.local(WORD_MAX), p.local(0)
+            best, next_best = p.local(WORD_MAX), p.local(WORD_MAX)
             with p.counting(state.classes) as gas:
-                p.set(Register.INDEX, row)
-                to_mean, least = p.local(self._apart + state.mean_odds), p.local(WORD_MAX)
-                nearest, size = p.local(), p.local(length(state.centroids))
-                with p.counting(self._format.exemplars):
-                    p.let(row, row + 1)
-                    p.set(Register.INDEX, row)
-                    with p.when(self._apart < least):
-                        p.let(least, self._apart)
-                        p.let(nearest, row)
-                p.let(row, row + 1)
-                score = p.hypot(to_mean, least)
+                mean = p.local(self.mean_row(gas))
+                p.set(Register.INDEX, mean)
+                self._way(self._residual, state.centroids, self._whitened)
+                to_mean, distance, nearest = to_class(p, mean, self._residual, self.spare)
                 p.set(Register.INDEX, gas)
-                p.let(score, score - blend)
-                p.let(self.distances, score)
-                p.let(self.nearest, nearest)
-                p.let(self._lengths, size)
+                p.let(self._nearest, nearest)
+                p.let(distance, distance - blend)
+                p.let(self.distances, distance)
+                score = p.local(distance)
                 with p.when(state.mean_odds >= 0):
-                    p.let(score, score - weighed((state.spreads, rules.WIDE_FAVOUR)))
+                    favour = weighed((state.spreads, rules.WIDE_FAVOUR))
+                    p.let(score, score + self._chords - favour)
+                p.let(next_best, score.at_least(best).at_most(next_best))
                 with p.when(score < best):
-                    p.let(next_best, best)
-                    p.let(self._second, self.gas)
                     p.let(best, score)
                     p.let(self.gas, gas)
-                with p.otherwise(), p.when(score < next_best):
-                    p.let(next_best, score)
-                    p.let(self._second, gas)
+                    p.let(self.distance, distance)
+                    p.let(self.fit, distance - to_mean)
+                    p.let(self.chord, self._chords)
             p.let(self.lead, next_best - best)
+            with p.when(state.mean_odds >= 0):
+                p.let(self.lead, times(self.lead, ONE // 2))
+
+    def _less(self, table: Variable, row: Variable, gas: Variable) -> None:
+        """v = the row less the class's mean; and less its nearest exemplar, if exemplars lead."""
+        p = self._p
+        p.set(Register.INDEX, self.mean_row(gas))
+        p.fetch(table)
+        p.subtract_from(row)
+        with p.when(self._state.mean_odds < 0):
+            p.set(Register.INDEX, gas)
+            p.set(Register.INDEX, self._nearest)
+            p.weights(-1, -1)
+            p.do(Op.MIX, table)
 
     def _find_shift(self) -> None:
         """It also sets the angle core to work on the nearest class."""
         p, state = self._p, self._state
         with p.scope():
-            p.set(Register.INDEX, self.mean_row(self._second))
-            p.fetch(state.centroids)
-            p.set(Register.INDEX, self.mean_row(self.gas))
-            p.weights(1, 1)
-            p.write(self.spare, state.centroids)
-            p.let(self.gap, length(self.spare))
-
-            p.set(Register.INDEX, self.gas)
-            p.let(self.distance, self.distances)
-            reach, longest = p.local(self._lengths), p.local(0)
-            p.set(
-                Register.INDEX, Choice(state.mean_odds >= 0, self.mean_row(self.gas), self.nearest)
-            )
-            p.fetch(state.centroids)
-            p.subtract_from(self._whitened)
+            self._less(state.centroids, self._whitened, self.gas)
             with p.counting(state.classes) as gas:
                 p.set(Register.INDEX, gas)
                 size = p.local(self._lengths)
-                p.let(longest, size.at_least(longest))
                 p.set(Register.INDEX, self.mean_row(gas))
                 p.weights(mantissa(UNIT_LEVEL - size), 0, None)
                 p.write(self.spare, state.centroids)
@@ -147,7 +168,8 @@ class Geometry:
             p.load(Formula(Op.MULTIPLY.name, 0, 0))
             with p.each(state.classes):
                 p.load(self._lengths.then(Op.MULTIPLY_ADD, self._lengths))
-            p.let(self.shift, SUM_LEVEL + OCTAVE - (longest + rules.LEAST_REACH).at_least(reach))
+            p.set(Register.INDEX, self.gas)
+            p.let(self.shift, SUM_LEVEL + OCTAVE - self._reaches)
         with p.each(self._format.features):
             p.load(self._whitened.viewed(Mode.ITEM))
             p.do(Op.FEED)
@@ -155,9 +177,7 @@ class Geometry:
     def faulty(self) -> Test:
         p = self._p
         p.set(Register.INDEX, self.mean_row(self.gas))
-        p.fetch(self._state.patterns)
-        p.weights(1, 1)
-        p.write(self.spare, self.features)
+        self._way(self.spare, self._state.patterns, self.features)
         wild, change = p.local(0), self.spare.viewed(Mode.ITEM)
         with p.each(self._format.features), p.when((-change).at_least(change) > FAULTY_CHANGE):
             p.let(wild, wild + 1)
@@ -165,70 +185,93 @@ class Geometry:
 
     def _count_classes(self) -> None:
         self._p.let(self._class_share, factor(-level(self._state.classes)))
-        self._p.let(self.rows, self.mean_row(self._state.classes))
+        self._p.let(self._rows, self.mean_row(self._state.classes))
 
     def add_class(self) -> None:
         p, state = self._p, self._state
-        p.fetch(self._centre)
+        p.weights(0, 0)
         with p.counting(self._format.class_rows) as row:
-            p.set(Register.INDEX, row + self.rows)
-            p.keep(state.patterns)
-            p.weights(0, 0)
+            p.set(Register.INDEX, row + self._rows)
+            p.write(state.patterns)
             p.write(state.centroids)
+        p.set(Register.INDEX, self._rows)
+        p.weights(1, 0)
+        p.write(state.patterns, self._centre)
+        p.set(Register.INDEX, state.classes)
+        p.let(self._nearest, self._rows + 1)
         p.let(state.classes, state.classes + 1)
         self._count_classes()
 
-    def aim(self, row: Operand) -> None:
-        """The change of the features is left in `spare`."""
-        p, state = self._p, self._state
-        p.set(Register.INDEX, row)
-        p.fetch(state.patterns)
-        p.weights(1, 1)
-        p.write(self.spare, self.features)
-        p.fetch(state.centroids)
-        p.weights(1, 1)
-        p.write(self._residual, self._whitened)
+    def _tables(self) -> list[tuple[Variable, Variable, Variable]]:
+        """Each with the row last looked at, and its way from the class that is aimed at."""
+        return [
+            (self._state.patterns, self.features, self.spare),
+            (self._state.centroids, self._whitened, self._residual),
+        ]
 
-    def replace(self, row: Operand) -> None:
+    def aim(self, gas: Variable) -> None:
+        self._p.let(self._mean, self.mean_row(gas))
+        for table, row, change in self._tables():
+            self._less(table, row, gas)
+            self._p.keep(change)
+
+    def replace(self, exemplar: Variable, step: Variable) -> None:
         p = self._p
-        p.set(Register.INDEX, row)
-        p.weights(1, 0)
-        p.write(self._state.patterns, self.features)
-        p.write(self._state.centroids, self._whitened)
+        for table, row, change in self._tables():
+            p.set(Register.INDEX, self._mean)
+            p.fetch(table)
+            p.subtract_from(row)
+            p.set(Register.INDEX, self._mean + exemplar + 1)
+            p.weights(-step, -ONE, FRAC_BITS)
+            p.write(table, change)
 
-    def move(self, first: Variable, count: Variable, step: Variable) -> None:
+    def move(self, gas: Variable, step: Variable) -> None:
         p, state = self._p, self._state
         shared = p.local(times(step, self._class_share))
         p.fetch(self.spare)
         p.weights(ONE, -step, FRAC_BITS)
-        with p.counting(count, self._format.class_rows) as row:
-            p.set(Register.INDEX, row + first)
-            p.write(state.patterns)
+        p.set(Register.INDEX, self._mean)
+        p.write(state.patterns)
         p.fetch(self._residual)
-        p.weights(ONE, 0, FRAC_BITS)
-        with p.each(self.rows, self._most_rows):
-            place = p.local(sensed(Source.INDEX) - first)
-            p.set(Register.BETA, Choice((place >= 0) & (place < count), shared - step, shared))
+        with p.counting(state.classes) as each:
+            p.set(Register.INDEX, self.mean_row(each))
+            p.weights(ONE, Choice(each == gas, shared - step, shared), FRAC_BITS)
             p.write(state.centroids)
 
     def move_all(self, step: Variable) -> None:
         p = self._p
         p.fetch(self._centre)
         p.subtract_from(self.features)
-        p.weights(ONE, -step, FRAC_BITS)
-        with p.each(self.rows, self._most_rows):
+        with p.counting(self._state.classes) as gas:
+            p.set(Register.INDEX, self.mean_row(gas))
+            p.weights(ONE, -step, FRAC_BITS)
             p.write(self._state.patterns)
+
+    def move_stranger(self) -> None:
+        p = self._p
+        step = p.local(Choice(self._has_stranger(), rules.RATE, ONE))
+        p.fetch(self._whitened)
+        p.weights(ONE - step, -step, FRAC_BITS)
+        p.write(self._stranger)
+
+    def forget_stranger(self) -> None:
+        self._p.weights(0, 0)
+        self._p.write(self._stranger)
 
     def refresh(self) -> None:
         p, state = self._p, self._state
+        centred = p.local(0)
+        with p.counting(state.classes) as gas, p.when(self.mean_row(gas) == state.stale):
+            p.let(centred, 1)
         p.set(Register.INDEX, state.stale)
         p.fetch(self._centre)
-        p.subtract_from(state.patterns)
+        p.weights(1, centred)
+        p.do(Op.MIX, state.patterns)
         self._whiten(self.spare)
         p.set(Register.INDEX, state.stale)
         p.weights(1, 0)
         p.write(state.centroids, self.spare)
-        p.advance(state.stale, self.rows)
+        p.advance(state.stale, self._rows)
 
     def overgrown(self, feature: Variable, limit: Variable) -> Test:
         """It leaves that row of the whitener as the index."""
@@ -239,7 +282,7 @@ class Geometry:
         self._p.weights(1, 0)
         self._p.write(self._residual, self._state.whitener)
 
-    def shrink(self, shrink_level: Variable, repel: Variable, grow: Variable) -> None:
+    def shrink(self, shrink_level: Variable, grow: Variable) -> None:
         """Each row is read once: its dot product is taken while the one before is rewritten."""
         p, format, whitener = self._p, self._format, self._state.whitener
         growth = factor(shrink_level + (rules.GROWTH - octaves(format.features)))
@@ -249,7 +292,8 @@ class Geometry:
         p.set(Register.ALPHA, kept)
         p.do(Op.SHIFT, FRAC_BITS)
         p.do(Op.DOT, whitener.viewed(Mode.ADDRESS))
-        # The centroids follow the whitener in memory.
-        with p.each(self.rows + format.features, self._most_rows + format.features):
-            p.set(Register.BETA, Choice(repel != 0, -SUM, SUM))
+        # The stranger and the centroids follow the whitener in memory.
+        others = format.features + 1
+        with p.each(self._rows + others, format.slots * format.class_rows + others):
+            p.set(Register.BETA, SUM)
             p.do(Op.SWEEP, whitener.viewed(Mode.VECTOR, format.pitch))

@@ -1,8 +1,8 @@
 """The verdict's part of the program. It follows the model's `judge`, step by step."""
 
 from enose.model.adaptive import rules
-from enose.model.adaptive.arithmetic import FRAC_BITS, OCTAVE, ONE, REACH, UNITY, weight
-from enose.model.adaptive.judgement import LOW_HEALTH, PERCENT, WHOLE, Cause
+from enose.model.adaptive.arithmetic import FRAC_BITS, OCTAVE, ONE, REACH, UNITY
+from enose.model.adaptive.judgement import HALF, PERCENT, STRANGE, WHOLE, Cause
 
 from ..firmware.expressions import Choice, Value, Variable
 from .assembler import SUM, Assembler, factor, level, sensed, times, weighed, within
@@ -30,9 +30,9 @@ class Judgement:
 
     def __init__(self, program: Assembler, seen: Geometry) -> None:
         self._p, self._seen = program, seen
-        self.novelty, self.strangeness, self.clarity, self.confidence = (
-            program.word() for _ in range(4)
-        )
+        self.novelty, self.odd, self.alien, self.plausible = (program.word() for _ in range(4))
+        self.strangeness, self.clarity, self.confidence = (program.word() for _ in range(3))
+        self.unknown = program.word()
 
     def judge(self) -> None:
         p, seen, state = self._p, self._seen, self._p.state
@@ -40,11 +40,15 @@ class Judgement:
             usual, margin = shared_level(p, state.novelties), self._margin()
             p.set(Register.INDEX, seen.gas)
             excess = p.local(within(seen.distance - state.spreads))
-            relief = margin.at_least(rules.LEAST_RELIEF)
-            novelty = weighed((within(seen.shift), WHOLE), (relief, -rules.MARGIN_RELIEF))
-            p.let(self.novelty, within(within(novelty) + within(excess - rules.WILD_EXCESS, 0)))
+            novelty = weighed(
+                (within(seen.shift), rules.SHIFT_NOVELTY),
+                (seen.chord, rules.CHORD_NOVELTY),
+                (within(seen.fit), rules.FIT_NOVELTY),
+                (margin.at_least(rules.LEAST_MARGIN), -HALF),
+                ((excess - rules.WILD_EXCESS).at_least(0), HALF),
+            )
+            p.let(self.novelty, within(novelty))
             stricter = weighed(
-                (excess, rules.VOUCHED_EXCESS),
                 (self.novelty - usual, rules.VOUCHED_NOVELTY),
                 (rules.VOUCHED_LIMIT, -WHOLE),
             )
@@ -52,22 +56,25 @@ class Judgement:
                 (p.local(times(stricter, state.vouched)), WHOLE),
                 (self.novelty - rules.LIMIT, WHOLE),
                 (usual, -rules.LIMIT_FOLLOWS),
-                (excess, -rules.EXCESS_RELIEF),
             )
             p.let(self.strangeness, strangeness)
-            lead = (within(seen.distance - seen.gap) + margin).at_most(0)
-            p.let(
-                self.clarity,
-                weighed(
-                    (lead, rules.LEAD_ODDS),
-                    (margin + rules.ODDS, WHOLE),
-                    (state.health.at_least(LOW_HEALTH), rules.HEALTH_ODDS),
-                ),
+            p.let(self.plausible, self.strangeness < rules.PLAUSIBLE)
+            p.let(self.odd, excess > rules.ODD_EXCESS)
+            alike = seen.stranger < seen.distance + rules.LIKENESS
+            unexplained = (state.leeway == 0) | (state.vouched > 0)
+            p.let(self.alien, (self.odd != 0) & unexplained & alike)
+            with p.when(self.alien != 0):
+                p.let(self.strangeness, self.strangeness.at_least(STRANGE))
+            clarity = weighed(
+                (margin + rules.ODDS, WHOLE),
+                (seen.chord, rules.CHORD_ODDS),
+                (state.health, rules.HEALTH_ODDS),
             )
+            p.let(self.clarity, clarity)
             odds = p.local(
                 within(weighed((self.strangeness, rules.NOVELTY_ODDS)).at_most(self.clarity))
             )
-            between = p.local((self.clarity < 0) & (excess < OCTAVE))
+            between = p.local((self.clarity.at_most(margin) < 0) & (excess < OCTAVE))
             with p.when(sensed(Source.FAR) != 0):
                 p.let(odds, -REACH)
                 p.let(between, 0)
@@ -77,7 +84,7 @@ class Judgement:
         p = self._p
         lead = p.local(self._seen.lead.at_most(REACH))
         rest = p.local(ONE - factor(-lead - lead))
-        p.let(rest, within(weighed((level(rest) - UNITY, weight(1 / 2))) + lead))
+        p.let(rest, within(weighed((level(rest) - UNITY, HALF)) + lead))
         return rest
 
     def _report(self, odds: Variable, cause: Value) -> None:
@@ -89,6 +96,7 @@ class Judgement:
         with p.when(odds < 0):
             p.let(self.confidence, ONE - self.confidence)
             p.set(Register.CAUSE, Choice(self._seen.faulty(), Cause.FAULT, cause))
-        p.set(Register.UNKNOWN, Choice(odds < 0, 1, 0))
+        p.let(self.unknown, odds < 0)
+        p.set(Register.UNKNOWN, self.unknown)
         p.set(Register.GAS, self._seen.gas)
         p.set(Register.CONFIDENCE, times(self.confidence.at_most(p.state.ceiling), PERCENT))

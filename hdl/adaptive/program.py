@@ -5,7 +5,6 @@ from enose.model.adaptive.format import AdaptiveFormat
 from enose.model.adaptive.guards import LEAST_SHRINK
 from enose.model.adaptive.upkeep import TRIM
 
-from ..firmware.expressions import Variable
 from .assembler import Assembler, sensed
 from .concentration import Lines
 from .geometry import Geometry
@@ -21,7 +20,7 @@ class AdaptiveProgram(Assembler):
     def __init__(self, format: AdaptiveFormat, free: int) -> None:
         super().__init__(format, free)
         self._geometry = geometry = Geometry(self)
-        judgement = Judgement(self, geometry)
+        self._judged = judgement = Judgement(self, geometry)
         self._guards = Guards(self, geometry, judgement)
         self._lines = Lines(self, geometry) if format.doses else None
         with self.loop():
@@ -47,8 +46,11 @@ class AdaptiveProgram(Assembler):
         with self.when((label >= 0) & (label <= classes.at_most(self.format.slots - 1))):
             self.let(guards.gas, label)
             self.let(guards.taught, 1)
-        mean, new = self.local(geometry.mean_row(guards.gas)), self.local(guards.gas == classes)
-        aim, moved = self.local(mean), self.local(self.format.class_rows)
+        with self.when((guards.taught != 0) & (self._judged.alien != 0)):
+            geometry.forget_stranger()
+        with self.when((guards.taught == 0) & (self._judged.odd != 0)):
+            geometry.move_stranger()
+        new = self.local(guards.gas == classes)
         with self.when(new != 0):
             guards.admit()
             if self._lines:
@@ -59,14 +61,9 @@ class AdaptiveProgram(Assembler):
             self.let(guards.common, 0)
         with self.otherwise():
             guards.lesson()
-            with self.when((guards.common == 0) | (geometry.rows <= self.format.leisurely_rows)):
+            with self.when(self._judged.unknown == 0):
                 geometry.refresh()
-            self.set(Register.INDEX, guards.gas)
-            with self.when(guards.news != 0):
-                self.let(moved, 1)
-            with self.otherwise(), self.when(self.state.mean_odds < 0):
-                self.let(aim, geometry.nearest)
-        self._move(aim, mean, moved)
+        self._move()
         with self.when(new == 0):
             self._reshape()
         if self._lines:
@@ -74,13 +71,13 @@ class AdaptiveProgram(Assembler):
             with self.when((guards.taught != 0) & (amount != 0)):
                 self._lines.teach(guards.gas, amount)
 
-    def _move(self, aim: Variable, mean: Variable, moved: Variable) -> None:
+    def _move(self) -> None:
         geometry, guards = self._geometry, self._guards
-        geometry.aim(aim)
+        geometry.aim(guards.gas)
         with self.when(guards.news != 0):
-            geometry.replace(mean + guards.replaced + 1)
+            geometry.replace(guards.replaced, guards.move)
         with self.when(guards.move != 0):
-            geometry.move(mean, moved, guards.move)
+            geometry.move(guards.gas, guards.move)
         with self.when(guards.common != 0):
             geometry.move_all(guards.common)
 
@@ -89,7 +86,6 @@ class AdaptiveProgram(Assembler):
         with self.when(geometry.overgrown(*suspect(self, geometry, guards.gas))):
             geometry.aim_at_overgrowth()
             self.let(guards.shrink, TRIM)
-            for flag in (guards.repel, guards.grow):
-                self.let(flag, 0)
+            self.let(guards.grow, 0)
         with self.when(guards.shrink > LEAST_SHRINK):
-            geometry.shrink(guards.shrink, guards.repel, guards.grow)
+            geometry.shrink(guards.shrink, guards.grow)

@@ -61,6 +61,11 @@ def level(energies: Any) -> Any:
     return log2(energies) >> 2
 
 
+def length(vectors: Any) -> Any:
+    """As a level."""
+    return level(np.vecdot(vectors, vectors))
+
+
 def power(levels: Any) -> Any:
     """`2 ** (levels / OCTAVE)` to twelve significant bits."""
     return _POWERS[within(levels, LOWEST_LEVEL, HIGHEST_LEVEL) - LOWEST_LEVEL]

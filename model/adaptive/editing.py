@@ -8,8 +8,9 @@ import numpy as np
 from ..support.arrays import Ints, saturate
 from .arithmetic import OCTAVE
 from .format import AdaptiveFormat
+from .reference import centroids_of
 from .state import AdaptiveState
-from .training import CLUSTERED_MEAN_SHARE, odds_of
+from .training import CLUSTERED_ODDS
 
 
 def regrouped(
@@ -22,16 +23,16 @@ def regrouped(
             fields[name] = getattr(state, name)[firsts]
     by_class = state.patterns.reshape(state.classes, format.class_rows, format.features)
     patterns = np.vstack([_merged(by_class[list(group)], state.whitener) for group in groups])
-    centred = patterns - patterns[:: format.class_rows].mean(axis=0)
-    centroids = saturate(np.rint(centred @ state.whitener / 2**state.shift), 16)
+    centroids = centroids_of(patterns, len(groups), state.whitener / 2**state.shift)
     if any(_apart(format, state, group) for group in groups):
-        fields["mean_odds"] = min(state.mean_odds, odds_of(CLUSTERED_MEAN_SHARE))
+        fields["mean_odds"] = CLUSTERED_ODDS
     if format.doses:
         labels = np.zeros(format.slots + 1, np.int64)
         for gas, group in enumerate(groups):
             labels[np.add(group, 1)] = gas + 1
         fields["dose_labels"] = labels[state.dose_labels.clip(max=format.slots)]
-    return state.changed(**fields, patterns=patterns, centroids=centroids, stale=0)
+    fields |= {"patterns": saturate(patterns, 16), "centroids": saturate(np.rint(centroids), 16)}
+    return state.changed(**fields, stranger=0 * state.stranger, stale=0)
 
 
 def _apart(format: AdaptiveFormat, state: AdaptiveState, group: Sequence[int]) -> bool:
@@ -45,9 +46,10 @@ def _merged(classes: Ints, whitener: Ints) -> Ints:
     """The first's mean, and the patterns that cover all of them best, taken farthest first."""
     if len(classes) == 1:
         return np.asarray(classes[0])
-    rows = classes.reshape(-1, classes.shape[-1])
+    offsets = classes * (np.arange(classes.shape[1]) > 0)[:, None]
+    rows = np.vstack(offsets + classes[:, :1] - classes[0, 0])
     whitened, chosen, gaps = rows @ whitener.astype(float), [0], np.full(len(rows), np.inf)
     while len(chosen) < classes.shape[1]:
         gaps = np.minimum(gaps, np.linalg.norm(whitened - whitened[chosen[-1]], axis=1))
         chosen.append(int(gaps.argmax()))
-    return rows[chosen]
+    return np.vstack([classes[0, 0], rows[chosen[1:]]])

@@ -9,9 +9,10 @@ from ..support.arrays import Floats, Ints
 from .arithmetic import LOG_FRAC_BITS
 
 _NEPER = 2**LOG_FRAC_BITS / np.log(2)  # a feature's change when its sample grows e-fold
-SHRINKAGE, _MOST_SHRINKAGE = 0.003, 0.5
-EXPECTED_DRIFT = 0.023  # of each feature, as a share of its value
-MOST_DRIFT = 0.2  # of the spread of all rows
+SHRINKAGE, _MOST_SHRINKAGE = 0.01, 0.5
+# Of each feature: in nepers, but at most a share of all features' spread; and of its own spread.
+EXPECTED_DRIFT, MOST_DRIFT, OWN_DRIFT = 0.009, 0.2, 0.037
+EXPECTED_DOSES, MOST_DOSES = 0.07, 0.4  # in nepers; and as a share of the features' spread
 _ASSUMED_NOISE, _ASSUMED_DOSES = 0.05, 1.0  # spreads in nepers, where no rows show any
 _MOST_CLUSTERED = 400  # rows of a class in which exemplars and neighbours are sought
 
@@ -19,7 +20,7 @@ _MOST_CLUSTERED = 400  # rows of a class in which exemplars and neighbours are s
 def fit_geometry(
     classes: Iterable[Floats], exemplars: int, *, local: bool = False
 ) -> tuple[Floats, Floats]:
-    """From the rows of each class: its mean and exemplars in turn, and the whitener.
+    """From the rows of each class: its mean and its exemplars' offsets in turn, and the whitener.
 
     The whitener gives the scatter about the means a variance of 1. A `local` one does so for the
     scatter between neighbours, which suits classes that are several clusters.
@@ -43,7 +44,8 @@ def fit_geometry(
         steps = np.vstack([rows - rows[_neighbours(rows @ whitener)] for rows in some])
         whitener = _whitener(_squares(steps) / 2, len(steps), variances, slopes)
     patterns = [
-        [mean, *_centres(rows, whitener, exemplars)] for mean, rows in zip(means, some, strict=True)
+        [mean, *_centres(rows - mean, whitener, exemplars)]
+        for mean, rows in zip(means, some, strict=True)
     ]
     return np.vstack(patterns), whitener
 
@@ -58,17 +60,19 @@ def _squares(rows: Floats) -> Floats:
 
 def _whitener(squares: Floats, freedom: int, variances: Floats, slopes: Floats) -> Floats:
     """The scatter is widened first: the more the fewer rows there are for each feature, and by
-    the drift that is to come. `slopes` is the way that a larger dose moves a row.
+    the drift and the doses that are to come. `slopes` is the way that a larger dose moves a row.
     """
     width, scatter = len(variances), squares / max(freedom, 1)
     shrinkage = min(SHRINKAGE * (width / max(freedom, 1)) ** 2, _MOST_SHRINKAGE)
-    drift = min(EXPECTED_DRIFT * _NEPER, MOST_DRIFT * np.sqrt(variances.mean()))
+    spread = np.sqrt(variances.mean())
+    drift = min(EXPECTED_DRIFT * _NEPER, MOST_DRIFT * spread)
     guessed = 1 / (1 + freedom) ** 2
-    widening = shrinkage * scatter.diagonal() + drift**2 + 1
+    widening = shrinkage * scatter.diagonal() + drift**2 + OWN_DRIFT**2 * variances + 1
     widening += guessed * (_ASSUMED_NOISE * _NEPER) ** 2
     # Training says nothing of a feature that never changed, so it must not count if it does.
     widening[variances < 1e-6] += (16 * _NEPER) ** 2
-    doses = guessed * _ASSUMED_DOSES**2 * np.outer(slopes, slopes)
+    dose = min(EXPECTED_DOSES, MOST_DOSES * spread / _NEPER)
+    doses = (dose**2 + guessed * _ASSUMED_DOSES**2) * np.outer(slopes, slopes)
     values, axes = np.linalg.eigh(scatter + doses + np.diag(widening))
     # A rotation changes no distance. This one spreads each row evenly over its words.
     places = np.arange(width)

@@ -13,6 +13,7 @@ SAMPLE_WIDTH = 24
 FEATURE_LIMIT = 32_000  # of a logarithm's code
 USUAL_SLOTS = 16
 MOST_EXEMPLARS = 10
+MOST_SPREAD = 20 * OCTAVE
 LESSON = 1 << 8  # one label, in a class's count of recent ones
 AMOUNT_WIDTH = 12  # of a concentration's code; see `concentration.amounts`
 USUAL_DOSES = 48
@@ -45,13 +46,14 @@ _AMOUNT = (0, 2**AMOUNT_WIDTH - 1)
 # C struct and the manual's table all come from these.
 FIELDS = {
     "whitener": Field("Row j multiplies feature j", ("features", "features")),
-    "centroids": Field("The patterns, centred and whitened", _BY_ROW),
-    "patterns": Field("The features of each class's mean, and then of its exemplars", _BY_ROW),
+    "stranger": Field("The mean of recent odd rows, whitened; all 0 for none", _FEATURES, first=0),
+    "centroids": Field("The patterns, whitened; each mean less the centre of all", _BY_ROW),
+    "patterns": Field("The features of each class's mean, then its exemplars' offsets", _BY_ROW),
     "floors": Field("A feature is log2(1 + size of sample / floor)", _FEATURES, (1, WORD_MAX)),
     "origins": Field("The logarithms of the floors", _FEATURES, derived=True),
     "previous": Field("The last row", _FEATURES, first=0),
     "repeats": Field("How long each feature has been stuck or silent", _FEATURES, _COUNT, 0),
-    "spreads": Field("The level of a usual distance to each class", _CLASSES, (0, 20 * OCTAVE)),
+    "spreads": Field("The level of a usual distance to each class", _CLASSES, (0, MOST_SPREAD)),
     "novelties": Field("The usual novelty of rows near each class", _CLASSES, _RATIO),
     "drifts": Field("How far recent rows lay beyond each spread", _CLASSES, (0, REACH), 0),
     "shares": Field("Each class's share of recent rows", _CLASSES, _SHARE),
@@ -63,6 +65,7 @@ FIELDS = {
     "threshold": Field("The limit on the angle code's top 15 bits", span=_COUNT),
     "mean_odds": Field("A mean's weight over an exemplar's, as a level", span=_RATIO),
     "health": Field("The mean confidence in recent rows, and agreement with labels", span=_SHARE),
+    "leeway": Field("Above 0, drift or a label lately explains odd rows", span=_SHARE, first=0),
     "ceiling": Field("The most confidence and health that are reported", span=_SHARE),
     "turn": Field("The whitener's row that was checked last", span="features", first=0),
     "stale": Field("The centroid that is computed afresh next", span="rows", first=0),
@@ -148,16 +151,11 @@ class AdaptiveFormat:
     @property
     def exemplars(self) -> int:
         """Of each class. Long vectors get fewer, so that the state fits a small FPGA."""
-        return min(max(6144 // self.features, 96) // self.slots - 1, MOST_EXEMPLARS)
+        return min(max(5120 // self.features, 64, 3 * self.slots) // self.slots - 1, MOST_EXEMPLARS)
 
     @property
     def class_rows(self) -> int:
         return 1 + self.exemplars
-
-    @property
-    def leisurely_rows(self) -> int:
-        """With more patterns, a row that moves them all leaves no time to refresh a centroid."""
-        return 9216 // self.features
 
     @property
     def fields(self) -> dict[str, Field]:

@@ -20,8 +20,8 @@ from .arithmetic import (
     within,
 )
 
-WHOLE = weight(1)
-LOW_HEALTH = ONE // 3  # less does not count against a verdict: a stranger's long stay brings 0
+WHOLE, HALF = weight(1), weight(1 / 2)
+STRANGE = OCTAVE // 2  # the least strangeness of a row that is taken for the stranger
 PERCENT = 100
 
 
@@ -38,24 +38,28 @@ CAUSES = ("", "far from all", "between two", "sensor fault")
 
 
 class Sighting(NamedTuple):
-    """How an exposure lies to the classes. The last four are levels.
+    """How an exposure lies to the classes. The last six are levels.
 
     gas:      the nearest class.
     angle:    to that class, seen from the centre of all, and whether it is `beyond` the threshold.
     faulty:   a few features, and only a few, are nothing like that class's.
+    stranger: the distance to the state's `stranger`, or `WORD_MAX` if it holds none.
     distance: to that class.
-    lead:     of the second class's distance over it.
-    gap:      between the means of the two.
-    shift:    the residual's projections on the classes, over the class's distance from the centre.
+    fit:      that distance over the one to its mean.
+    chord:    of the angle to that mean, seen from a point above the centre.
+    lead:     of the second class's score over it.
+    shift:    the residual's projections on the classes, over the mean's distance from that point.
     """
 
     gas: Any
     angle: Any
     beyond: Any
     faulty: Any
+    stranger: Any
     distance: Any
+    fit: Any
+    chord: Any
     lead: Any
-    gap: Any
     shift: Any
 
 
@@ -66,14 +70,20 @@ class Record(NamedTuple):
     vouched: Any
     usual_novelty: int
     health: int
+    leeway: int
 
 
 class Judgement(NamedTuple):
     """`strangeness` is the level by which `novelty` passes its limit, `clarity` that of the odds
-    against the second class, and `confidence` a share.
+    against the second class, and `confidence` a share. An `odd` row lies well beyond its class's
+    usual distance, and an `alien` one is also taken for the stranger. A `plausible` one lies well
+    within the limit on novelty.
     """
 
     novelty: Any
+    odd: Any
+    alien: Any
+    plausible: Any
     strangeness: Any
     clarity: Any
     confidence: Any
@@ -94,42 +104,52 @@ def margin_of(lead: Any) -> Any:
     """The level of `sqrt(second**2 - first**2) / first`, for the two least distances."""
     lead = within(lead, 0)
     rest = ONE - factor(-2 * lead)
-    return within(lead + weighed((level(rest * rest) - UNITY, weight(1 / 2))))
+    return within(lead + weighed((level(rest * rest) - UNITY, HALF)))
 
 
-def novelty_of(shift: Any, margin: Any) -> Any:
-    relief = np.maximum(margin, rules.LEAST_RELIEF)
-    return within(weighed((within(shift), WHOLE), (relief, -rules.MARGIN_RELIEF)))
+def novelty_of(seen: Sighting, margin: Any, excess: Any = 0) -> Any:
+    """`excess` is the level of the row's distance over its class's usual one."""
+    return within(
+        weighed(
+            (within(seen.shift), rules.SHIFT_NOVELTY),
+            (seen.chord, rules.CHORD_NOVELTY),
+            (within(seen.fit), rules.FIT_NOVELTY),
+            (np.maximum(margin, rules.LEAST_MARGIN), -HALF),
+            (within(excess - rules.WILD_EXCESS, 0), HALF),
+        )
+    )
 
 
 def judge(seen: Sighting, record: Record) -> Judgement:
     """For one row, or for each of a block."""
     margin, vouched = margin_of(seen.lead), record.vouched[seen.gas]
     excess = within(seen.distance - record.spreads[seen.gas])
-    novelty = within(novelty_of(seen.shift, margin) + within(excess - rules.WILD_EXCESS, 0))
-    stricter = weighed(
-        (excess, rules.VOUCHED_EXCESS),
-        (novelty - record.usual_novelty, rules.VOUCHED_NOVELTY),
-        (rules.VOUCHED_LIMIT, -WHOLE),
-    )
+    novelty = novelty_of(seen, margin, excess)
+    rise = novelty - record.usual_novelty
+    stricter = weighed((rise, rules.VOUCHED_NOVELTY), (rules.VOUCHED_LIMIT, -WHOLE))
     strangeness = weighed(
         (novelty - rules.LIMIT, WHOLE),
         (record.usual_novelty, -rules.LIMIT_FOLLOWS),
-        (excess, -rules.EXCESS_RELIEF),
         (times(stricter, vouched), WHOLE),
     )
-    lead = np.minimum(margin + within(seen.distance - seen.gap), 0)
+    odd = excess > rules.ODD_EXCESS
+    unexplained = (record.leeway == 0) | (vouched > 0)
+    alien = odd & unexplained & (seen.stranger < seen.distance + rules.LIKENESS)
+    plausible = strangeness < rules.PLAUSIBLE
+    strangeness = np.where(alien, np.maximum(strangeness, STRANGE), strangeness)
     clarity = weighed(
         (margin + rules.ODDS, WHOLE),
-        (lead, rules.LEAD_ODDS),
-        (max(record.health, LOW_HEALTH), rules.HEALTH_ODDS),
+        (seen.chord, rules.CHORD_ODDS),
+        (record.health, rules.HEALTH_ODDS),
     )
     odds = within(np.minimum(clarity, weighed((strangeness, rules.NOVELTY_ODDS))))
     odds = np.where(seen.beyond, -REACH, odds)
     unknown = odds < 0
-    between = (clarity < 0) & (excess < OCTAVE) & ~np.asarray(seen.beyond)
+    between = (np.minimum(clarity, margin) < 0) & (excess < OCTAVE) & ~np.asarray(seen.beyond)
     cause = np.where(seen.faulty, Cause.FAULT, Cause.FAR + between) * unknown
-    return Judgement(novelty, strangeness, clarity, _chance(odds), unknown, cause)
+    return Judgement(
+        novelty, odd, alien, plausible, strangeness, clarity, _chance(odds), unknown, cause
+    )
 
 
 def _chance(odds: Any) -> Any:

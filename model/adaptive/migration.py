@@ -19,7 +19,7 @@ from .format import AdaptiveFormat
 from .judgement import margin_of, novelty_of
 from .reference import sight
 from .state import AdaptiveState
-from .training import FIRST_HEALTH, MEAN_SHARE, odds_of
+from .training import FIRST_HEALTH, MEAN_ODDS
 
 # The chip's memory, in order. Each list is padded to an even length, and the whole to 128 words.
 _BY_FEATURE = ("floors", "origins", "previous", "repeats")
@@ -86,9 +86,10 @@ def from_version_1(content: dict[str, Any]) -> dict[str, Any]:
         format = AdaptiveFormat(**classifier["format"])
     except (KeyError, TypeError):
         raise ValueError("the classifier's `format` is not one") from None
-    classes, odds = len(old.means), odds_of(MEAN_SHARE)
+    classes = len(old.means)
     require_range("the number of classes", classes, 2, format.slots)
-    patterns, centroids = (np.repeat(a, format.class_rows, 0) for a in (old.means, old.centroids))
+    is_mean = np.eye(format.class_rows, 1, dtype=np.int64)  # every exemplar starts at its mean
+    patterns, centroids = (np.kron(rows, is_mean) for rows in (old.means, old.centroids))
     spreads = np.full(classes, max(old.residual_level, 0))
 
     # It kept no novelty of this kind, so rows with its usual residual stand in for real ones.
@@ -96,7 +97,7 @@ def from_version_1(content: dict[str, Any]) -> dict[str, Any]:
     residuals = np.random.default_rng(0).normal(size=(_TRIED_ROWS * classes, format.features))
     residuals *= 2 ** (old.residual_level / OCTAVE) / np.sqrt(format.features)
     rows = np.tile(old.means, (_TRIED_ROWS, 1)) + residuals @ np.linalg.pinv(whitener)
-    seen, _, _ = sight(patterns.astype(float), whitener, rows, odds, spreads)
+    seen, _, _ = sight(patterns.astype(float), whitener, rows, MEAN_ODDS, spreads)
     state = AdaptiveState.started(
         format,
         **{
@@ -106,8 +107,8 @@ def from_version_1(content: dict[str, Any]) -> dict[str, Any]:
         patterns=patterns,
         centroids=centroids,
         spreads=spreads,
-        novelties=[round(novelty_of(seen.shift, margin_of(seen.lead)).mean())] * classes,
-        mean_odds=odds,
+        novelties=[round(novelty_of(seen, margin_of(seen.lead)).mean())] * classes,
+        mean_odds=MEAN_ODDS,
         ceiling=ONE,
         health=min(old.health, share(FIRST_HEALTH)),
     )

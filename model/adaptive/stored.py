@@ -62,13 +62,16 @@ class AdaptiveModel(ChipClassifier):
 
     @classmethod
     def fit(cls, examples: Examples, options: TrainingOptions) -> Self:
-        vectors, lengths = examples.vectors, options.lengths(AdaptiveFormat)
+        lengths = options.lengths(AdaptiveFormat)
         slots = USUAL_SLOTS if examples.targets.max() < USUAL_SLOTS else MAX_CLASSES
         dosed = examples.concentrations is not None and (examples.concentrations > 0).any()
         format = AdaptiveFormat(
-            features=vectors.shape[1], slots=slots, doses=USUAL_DOSES if dosed else 0, **lengths
+            features=len(examples.sensors),
+            slots=slots,
+            doses=USUAL_DOSES if dosed else 0,
+            **lengths,
         )
-        scales, floors = fit_scaling(vectors, examples.chip_codes)
+        scales, floors = fit_scaling(examples.vectors, examples.chip_codes)
         state = fit_state(format, scales, floors, examples, options)
         return cls(format=format, scales=scales, state=state, unit=examples.concentration_unit)
 

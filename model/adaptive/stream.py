@@ -74,17 +74,23 @@ class Learner:
         geometry, guards, rows = self.geometry, self._guards, self._format.class_rows
         seen, judged, output = self.look(features)
         taught = label != UNLABELLED
+        if taught and judged.alien:
+            geometry.forget_stranger()
+        elif not taught and judged.odd:
+            geometry.move_stranger()
         if label == guards.classes:
             guards.admit(int(seen.gas))
             if self._lines:
                 self._lines.admit(int(seen.gas))
             geometry.add_class()
-            geometry.aim(label * rows)
-            geometry.move(label * rows, rows, ONE)
+            geometry.aim(label)
+            geometry.move(ONE)
         else:
             gas = label if taught else int(seen.gas)
             distance = int(geometry.distances[gas])
             suspect = self._upkeep.suspect(features, distance, guards.spread(gas))
+            if not judged.unknown:  # the chip has spent this time on finding the cause
+                geometry.refresh()
             self._follow(gas, guards.lesson(seen, judged, gas, distance, taught), suspect)
         if self._lines and taught and amount:
             self._lines.teach(features, label, amount, geometry.patterns[label * rows])
@@ -94,22 +100,19 @@ class Learner:
         return int(min(self._guards.health, self._state.ceiling))
 
     def _follow(self, gas: int, lesson: Lesson, suspect: Suspect) -> None:
-        geometry, rows = self.geometry, self._format.class_rows
-        mean, by_mean = gas * rows, lesson.news or self._state.mean_odds >= 0
-        if not lesson.common or len(geometry.patterns) <= self._format.leisurely_rows:
-            geometry.refresh()
-        geometry.aim(mean if by_mean else geometry.nearest[gas])
+        geometry = self.geometry
+        geometry.aim(gas)
         if lesson.news:
-            geometry.replace(mean + 1 + lesson.replaced)
+            geometry.replace(lesson.replaced, lesson.move)
         if lesson.move:
-            geometry.move(mean, 1 if lesson.news else rows, lesson.move)
+            geometry.move(lesson.move)
         if lesson.common:
             geometry.move_all(lesson.common)
         # There is time for one pass over the whitener, and its upkeep comes first.
         if geometry.aim_at_overgrowth(*suspect):
-            geometry.shrink(TRIM, repel=False, grow=False)
+            geometry.shrink(TRIM, grow=False)
         elif lesson.shrink > LEAST_SHRINK:
-            geometry.shrink(lesson.shrink, lesson.repel, lesson.grow)
+            geometry.shrink(lesson.shrink, lesson.grow)
 
 
 def blocks(samples: Floats | Ints) -> list[Any]:
@@ -135,7 +138,7 @@ def learn(
 ) -> tuple[AdaptiveOutput, AdaptiveState]:
     """`Learner.step` for each row. `amounts` has the code of its concentration, or 0."""
     learner = Learner(format, state, engine)
-    empty = classify(format, state, samples[:0], engine)
+    *_, empty = learner.look(learner.geometry.features(samples[:0]))
     outputs = AdaptiveOutput(*(np.empty(len(samples), each.dtype) for each in empty))
     rows = (row for block in blocks(samples) for row in learner.geometry.features(block))
     for n, features in enumerate(track(rows, "learning", len(samples))):

@@ -1,6 +1,5 @@
 """The first state, from labelled vectors. Its levels are those of rows that were held out."""
 
-from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +9,18 @@ from ..classifier import Examples
 from ..errors import InputError
 from ..options import TrainingOptions
 from ..support.arrays import Floats, Ints, saturate
-from ..support.folds import deal_folds
+from ..support.folds import deal_folds, group_count
 from .arithmetic import OCTAVE, ONE, REACH, octaves, share
 from .concentration import amounts, fit_line
 from .fitting import evenly, fit_geometry
-from .format import AdaptiveFormat
+from .format import MOST_SPREAD, AdaptiveFormat
 from .judgement import margin_of, novelty_of
-from .reference import logarithms, sight
+from .reference import centroids_of, logarithms, sight
 from .scaling import samples_of
 from .state import AdaptiveState
 
-MEAN_SHARE, CLUSTERED_MEAN_SHARE = 0.66, 0.05  # of a squared distance; an exemplar's is the rest
+# A mean's weight in a distance over an exemplar's, as a level: usually, and for several clusters.
+MEAN_ODDS, CLUSTERED_ODDS = octaves(1.45), -REACH
 FIRST_HEALTH = 0.89  # at most; more must be earned
 _HEALTH_LOSS, _CEILING_LOSS = 0.4, 0.8  # for each share of held-out rows that were named wrongly
 _MOST_ROWS = 3000  # of a class; more would hardly change the model
@@ -34,15 +34,10 @@ _FINE = 1 << 10  # a standard deviation, while rows are held out
 class _Trial(NamedTuple):
     """One way to measure distance, and how it did on held-out rows."""
 
-    local: bool
     mean_odds: int
     errors: int
     distances: list[Ints]  # from the rows of each class to it
     novelty: float
-
-
-def odds_of(mean_share: float) -> int:
-    return max(octaves(np.sqrt(mean_share / (1 - mean_share)) + 1e-9), -REACH)
 
 
 def fit_state(
@@ -58,7 +53,7 @@ def fit_state(
         rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_ROWS)).astype(int)]
         for rows in members
     ]
-    classes = [logarithms(floors, samples_of(examples.vectors[rows], scales)) for rows in members]
+    classes = [logarithms(floors, samples_of(examples.read(rows), scales)) for rows in members]
     if not np.ptp(np.rint([rows.mean(axis=0) for rows in classes]), axis=0).any():
         raise InputError("every class has the same mean, so nothing tells them apart")
 
@@ -67,17 +62,19 @@ def fit_state(
         return [_split(dealt[rows]) for rows in members]
 
     # Rows show the shape of a class, but only whole recordings how far the next one will lie.
+    # The limit on novelty has room for that already, so it rests on the rows.
     trial = _best_trial(classes, folds(np.arange(len(targets))), format.exemplars)
-    if len(np.unique(examples.groups)) < len(targets):
-        by_recording = folds(examples.groups)
-        (trial,) = _trials(classes, by_recording, format.exemplars, trial.local, [trial.mean_odds])
+    if group_count(examples.groups) < len(targets):
+        by_recording = _trial(classes, folds(examples.groups), format.exemplars, trial.mean_odds)
+        trial = by_recording._replace(novelty=trial.novelty)
 
-    patterns, whitener = fit_geometry(classes, format.exemplars, local=trial.local)
+    patterns, whitener = fit_geometry(classes, format.exemplars, local=trial.mean_odds < 0)
     patterns = np.rint(patterns)
-    centred = patterns - patterns[:: format.class_rows].mean(axis=0)
     longest = np.linalg.norm(whitener, axis=1).max()
     fill = 2 ** (format.column_limit / OCTAVE) / _COLUMN_HEADROOM / longest
-    peak = max(np.abs(centred @ whitener).max(), 4)  # four standard deviations
+    peak = max(
+        np.abs(centroids_of(patterns, len(classes), whitener)).max(), 4
+    )  # four standard deviations
     shift = int(np.clip(np.ceil(np.log2(fill * peak / _WHITENED_PEAK)), 0, 31))
     columns = np.rint(whitener * fill)
     spreads = _spreads(trial.distances, format.features) + octaves(fill / 2**shift / _FINE)
@@ -96,10 +93,10 @@ def fit_state(
         patterns=patterns.astype(np.int64),
         whitener=columns.astype(np.int64),
         shift=shift,
-        centroids=saturate(np.rint(centred @ columns / 2**shift), 16),
+        centroids=saturate(np.rint(centroids_of(patterns, len(classes), columns / 2**shift)), 16),
         threshold=threshold >> format.threshold_shift,
         mean_odds=trial.mean_odds,
-        spreads=np.rint(spreads.clip(0, 20 * OCTAVE)).astype(np.int64),
+        spreads=np.rint(spreads.clip(0, MOST_SPREAD)).astype(np.int64),
         novelties=[round(trial.novelty)] * len(classes),
         shares=[ONE // len(classes)] * len(classes),
         health=share(min(FIRST_HEALTH, 1 - _HEALTH_LOSS * error)),
@@ -117,45 +114,31 @@ def _split(folds: Ints) -> Ints:
 
 def _best_trial(classes: list[Floats], folds: list[Ints], exemplars: int) -> _Trial:
     """Means hold up better under drift, so exemplars lead only if they do clearly better."""
-    shares = MEAN_SHARE, CLUSTERED_MEAN_SHARE
-    usual, clustered = _trials(classes, folds, exemplars, False, list(map(odds_of, shares)))
+    usual = _trial(classes, folds, exemplars, MEAN_ODDS)
     rows = sum(map(len, usual.distances))
-
-    def wins(errors: int) -> bool:
-        return errors + sqrt(errors + 1) + rows / 100 < usual.errors and errors < rows / 4
-
-    if not wins(0):
+    most_errors = min(usual.errors / 3 - 1, usual.errors - max(rows / 100, 5))
+    if most_errors < 0:
         return usual
-    (local,) = _trials(classes, folds, exemplars, True, [odds_of(0)])
-    if wins(local.errors) and 3 * local.errors <= min(clustered.errors, usual.errors - 6):
-        return local
-    return clustered if wins(clustered.errors) else usual
+    clustered = _trial(classes, folds, exemplars, CLUSTERED_ODDS)
+    return clustered if clustered.errors <= most_errors else usual
 
 
-def _trials(
-    classes: list[Floats], folds: list[Ints], exemplars: int, local: bool, odds: list[int]
-) -> list[_Trial]:
-    """For each weight of the means, how each row looks to a model that was fitted without it."""
-    alike = np.zeros(len(classes), np.int64)
-    errors, novelties = [0] * len(odds), [[np.empty(0)] for _ in odds]
-    distances = [[np.empty(0, np.int64) for _ in classes] for _ in odds]
+def _trial(classes: list[Floats], folds: list[Ints], exemplars: int, mean_odds: int) -> _Trial:
+    """How each row looks to a model that was fitted without it."""
+    alike, errors, novelties = np.zeros(len(classes), np.int64), 0, list[int]()
+    distances = [np.empty(0, np.int64) for _ in classes]
     for fold in range(_FOLDS):
         kept = (rows[own != fold] for rows, own in zip(classes, folds, strict=True))
-        patterns, whitener = fit_geometry(kept, exemplars, local=local)
+        patterns, whitener = fit_geometry(kept, exemplars, local=mean_odds < 0)
         for gas, (rows, own) in enumerate(zip(classes, folds, strict=True)):
             if not (own == fold).any():
                 continue
             held = evenly(rows[own == fold], _MOST_HELD_OUT)
-            for n, each in enumerate(odds):
-                seen, apart, _ = sight(patterns, whitener * _FINE, held, each, alike)
-                errors[n] += (seen.gas != gas).sum()
-                novelties[n].append(novelty_of(seen.shift, margin_of(seen.lead)))
-                distances[n][gas] = np.r_[distances[n][gas], apart[:, gas]]
-    usual = [np.concatenate(each) for each in novelties]
-    return [
-        _Trial(local, odds[n], errors[n], distances[n], usual[n].mean() if len(usual[n]) else 0)
-        for n in range(len(odds))
-    ]
+            seen, apart, _ = sight(patterns, whitener * _FINE, held, mean_odds, alike)
+            errors += (seen.gas != gas).sum()
+            novelties.extend(novelty_of(seen, margin_of(seen.lead)))
+            distances[gas] = np.r_[distances[gas], apart[:, gas]]
+    return _Trial(mean_odds, errors, distances, float(np.mean(novelties)) if novelties else 0)
 
 
 def _spreads(distances: list[Ints], features: int) -> Floats:

@@ -19,8 +19,7 @@ from .arithmetic import (
     WORD_MAX,
     WORD_MIN,
     factor,
-    hypot,
-    level,
+    length,
     log2,
     octaves,
     power,
@@ -28,12 +27,12 @@ from .arithmetic import (
     weighed,
     word,
 )
+from .distances import chords_to, to_classes, units_of
 from .format import FEATURE_LIMIT, AdaptiveFormat
 from .judgement import Sighting, reciprocal
 from .state import AdaptiveState
 
-UNIT_LEVEL = 15 * OCTAVE  # of a centroid in the angle core
-PROJECTION_SHIFT = 16  # so a projection on such a centroid is kept at half its size
+PROJECTION_SHIFT = 16  # a projection on a unit vector is kept at half its size
 FAULTY_CHANGE = 3 << LOG_FRAC_BITS  # an eightfold one
 
 
@@ -54,37 +53,25 @@ def is_faulty(features: Floats, means: Floats) -> Any:
 
 
 def two_least(scores: Any) -> tuple[Any, Any, Any]:
-    """The places of the least and the next, where the first of equals wins, and the lead."""
-    order, ranked = scores.argsort(kind="stable"), np.sort(scores)
-    return order[..., 0], order[..., 1], ranked[..., 1] - ranked[..., 0]
-
-
-def _level(vectors: Floats) -> Any:
-    return level(np.vecdot(vectors, vectors))
-
-
-def _apart(vectors: Floats, others: Floats) -> Any:
-    """The level of the distance from each of `vectors` to each of `others`."""
-    if np.abs(vectors).max(initial=0) + np.abs(others).max() > WORD_MAX:
-        return _level(word(others - vectors[..., None, :]))
-    squares = np.vecdot(vectors, vectors)[..., None] + np.vecdot(others, others)
-    return level(squares - 2 * (vectors @ others.T))
+    """The place of the least, where the first of equals wins; its index in `scores`; its lead."""
+    place, ranked = scores.argmin(axis=-1), np.sort(scores)
+    index = (np.arange(len(place)), place) if place.ndim else place
+    return place, index, ranked[..., 1] - ranked[..., 0]
 
 
 class IntegerGeometry:
-    """The whitener, the patterns and their centroids. It changes in place.
+    """The whitener, the patterns, their centroids and the stranger. It changes in place.
 
-    `look` leaves the `distances` to each class, and the row of each one's `nearest` exemplar.
+    `look` leaves the `distances` to each class.
     """
 
     def __init__(self, format: AdaptiveFormat, state: AdaptiveState) -> None:
         self._format, self._angle_format, self._state = format, format.angle, state
         self._scale, self._class_rows = 2.0**-state.shift, format.class_rows
         self.patterns: Floats = state.patterns.astype(np.float64)
-        # A step of learning maps the whitener's rows and the centroids alike.
-        self._columns = np.vstack([state.whitener, state.centroids], dtype=np.float64)
+        # A step of learning maps all of these rows alike.
+        self._rows = np.vstack([state.whitener, state.stranger, state.centroids], dtype=np.float64)
         self._stale = state.stale
-        self._blend = hypot(state.mean_odds, 0)
         self._split()
 
     def fields(self) -> dict[str, Any]:
@@ -92,6 +79,7 @@ class IntegerGeometry:
         arrays = {
             "patterns": self.patterns,
             "whitener": self._whitener,
+            "stranger": self._stranger,
             "centroids": self._centroids,
         }
         return {name: array.astype(np.int64) for name, array in arrays.items()} | {
@@ -107,82 +95,120 @@ class IntegerGeometry:
         means, centroids = self.patterns[::step], self._centroids[::step]
         self._centre = word(np.floor(means * (self._class_share / ONE) + 0.5).sum(axis=0))
         self._features = features
-        self._whitened = whitened = self._whiten(features)
-        apart = _apart(whitened, self._centroids).reshape(*whitened.shape[:-1], len(means), step)
-        self.nearest = self._mean_rows + 1 + apart[..., 1:].argmin(axis=-1)
-        self.distances = hypot(apart[..., 0] + odds, apart[..., 1:].min(axis=-1)) - self._blend
-        favours = weighed((spreads, rules.WIDE_FAVOUR)) if odds >= 0 else 0
-        gas, second, lead = two_least(self.distances - favours)
-        own = (np.arange(len(gas)), gas) if gas.ndim else gas
+        self._whitened = whitened = self._whiten(word(features - self._centre))
+        classes = self._centroids.reshape(len(means), step, -1)
+        to_means, self.distances, self._nearest = to_classes(whitened, classes, odds)
 
-        lengths = _level(centroids)
-        units = word(centroids * power(UNIT_LEVEL - lengths)[:, None])
-        energy = np.vecdot(whitened, whitened)
+        lengths = length(centroids)
+        chords, reaches = chords_to(whitened, centroids, lengths)
+        if odds >= 0:
+            favours = weighed((spreads, rules.WIDE_FAVOUR))
+            gas, own, lead = two_least(self.distances + chords - favours)
+            lead = times(lead, ONE // 2)
+        else:
+            gas, own, lead = two_least(self.distances)
+
+        units, energy = units_of(centroids, lengths), np.vecdot(whitened, whitened)
         codes = angle(self._angle_format, np.vecdot(whitened, units[gas]), energy)
-        beyond = (codes >> self._format.threshold_shift > self._state.threshold) | (energy == 0)
-        residual = word(whitened - self._centroids[gas * step if odds >= 0 else self.nearest[own]])
-        across = _level(word(residual @ units.T * 2.0**-PROJECTION_SHIFT)) + OCTAVE
-        shift = across - np.maximum(lengths[gas], lengths.max() + rules.LEAST_REACH)
-        gap = _level(word(centroids[gas] - centroids[second]))
-        faulty = is_faulty(features, means[gas])
-        return Sighting(gas, codes, beyond, faulty, self.distances[own], lead, gap, shift)
+        residual = self._less(self._centroids, whitened, gas, self._nearest[own])
+        across = length(word(residual @ units.T * 2.0**-PROJECTION_SHIFT)) + OCTAVE
+        return Sighting(
+            gas,
+            codes,
+            beyond=(codes >> self._format.threshold_shift > self._state.threshold) | (energy == 0),
+            faulty=is_faulty(features, means[gas]),
+            stranger=np.where(
+                self._has_stranger(), length(word(self._stranger - whitened)), WORD_MAX
+            ),
+            distance=self.distances[own],
+            fit=self.distances[own] - to_means[own],
+            chord=chords[own],
+            lead=lead,
+            shift=across - reaches[gas],
+        )
 
     def add_class(self) -> None:
         """Start a class at the centre, from where a whole move takes it to the row."""
         new = np.zeros((self._class_rows, self._format.features))
-        self.patterns = np.vstack([self.patterns, new + self._centre])
-        self._columns = np.vstack([self._columns, new])
+        self.patterns = np.vstack([self.patterns, self._centre, new[1:]])
+        self._rows, self._nearest = np.vstack([self._rows, new]), np.r_[self._nearest, 1]
         self._split()
 
-    def aim(self, row: int) -> None:
-        """The residual is the way from this pattern to the row last looked at."""
-        self._change = word(self._features - self.patterns[row])
-        self._residual = word(self._whitened - self._centroids[row])
+    def aim(self, gas: int) -> None:
+        """The residual is the way from this class to the row last looked at."""
+        self._mean = gas * self._class_rows
+        self._change = self._less(self.patterns, self._features, gas, self._nearest[gas])
+        self._residual = self._less(self._centroids, self._whitened, gas, self._nearest[gas])
 
-    def replace(self, row: int) -> None:
-        """The row last looked at takes the place of an exemplar."""
-        self.patterns[row], self._centroids[row] = self._features, self._whitened
+    def replace(self, exemplar: int, step: int) -> None:
+        """The row takes this exemplar's place, as it will lie once its class has moved."""
+        for table, row, change in (
+            (self.patterns, self._features, self._change),
+            (self._centroids, self._whitened, self._residual),
+        ):
+            offset = word(row - table[self._mean])
+            table[self._mean + 1 + exemplar] = word(offset - change * (step / ONE))
 
-    def move(self, first: int, count: int, step: int) -> None:
-        """Move a mean, and the rows after it, along the residual. The centre follows."""
-        own = slice(first, first + count)
-        self.patterns[own] = word(self.patterns[own] + self._change * (step / ONE))
-        steps = np.full((len(self.patterns), 1), -times(step, self._class_share) / ONE)
-        steps[own] += step / ONE
-        self._centroids[:] = word(self._centroids + steps * self._residual)
+    def move(self, step: int) -> None:
+        """Move the class along the residual. The centre follows."""
+        self.patterns[self._mean] = word(self.patterns[self._mean] + self._change * (step / ONE))
+        means = self._centroids[:: self._class_rows]
+        steps = np.full((len(means), 1), -times(step, self._class_share) / ONE)
+        steps[self._mean // self._class_rows] += step / ONE
+        means[:] = word(means + steps * self._residual)
 
     def move_all(self, step: int) -> None:
         """Move the centre toward the row. The centroids stay as they are."""
-        self.patterns = word(self.patterns + word(self._features - self._centre) * (step / ONE))
+        means = self.patterns[:: self._class_rows]
+        means[:] = word(means + word(self._features - self._centre) * (step / ONE))
+
+    def move_stranger(self) -> None:
+        """Toward the row; or to it, if there was none."""
+        step = rules.RATE / ONE if self._has_stranger() else 1
+        self._stranger[:] = word(self._stranger * (1 - step) + self._whitened * step)
+
+    def forget_stranger(self) -> None:
+        self._stranger[:] = 0
 
     def refresh(self) -> None:
         """Compute one centroid afresh, so that rounding errors cannot pile up."""
-        self._centroids[self._stale] = self._whiten(self.patterns[self._stale])
+        origin = 0 if self._stale % self._class_rows else self._centre
+        self._centroids[self._stale] = self._whiten(word(self.patterns[self._stale] - origin))
         self._stale = (self._stale + 1) % len(self.patterns)
 
     def aim_at_overgrowth(self, feature: int, limit: int) -> bool:
         """If this row of the whitener is too long, it takes the place of the residual."""
-        overgrown = bool(_level(self._whitener[feature]) > limit)
+        overgrown = bool(length(self._whitener[feature]) > limit)
         if overgrown:
             self._residual = self._whitener[feature]
         return overgrown
 
-    def shrink(self, shrink_level: int, repel: bool, grow: bool) -> None:
+    def shrink(self, shrink_level: int, grow: bool) -> None:
         """Every row c becomes `(1 + growth) c - shrink (u . c) u`, for the unit residual u."""
-        gain = power(UNITY + times(shrink_level, ONE // 2) - _level(self._residual))
-        scaled, columns = word(self._residual * gain) / ONE, self._columns
-        along = word(columns @ scaled)
-        change = np.multiply.outer(word(-along) if repel else along, scaled)
+        gain = power(UNITY + times(shrink_level, ONE // 2) - length(self._residual))
+        scaled, rows = word(self._residual * gain) / ONE, self._rows
+        change = np.multiply.outer(word(rows @ scaled), scaled)
         if grow:
-            columns *= 1 + factor(shrink_level + rules.GROWTH - octaves(len(scaled))) / ONE
-        columns -= change
-        columns += 0.5
-        np.floor(columns, out=columns).clip(WORD_MIN, WORD_MAX, out=columns)
+            rows *= 1 + factor(shrink_level + rules.GROWTH - octaves(len(scaled))) / ONE
+        rows -= change
+        rows += 0.5
+        np.floor(rows, out=rows).clip(WORD_MIN, WORD_MAX, out=rows)
 
-    def _whiten(self, features: Floats) -> Any:
-        return word(word(features - self._centre) @ self._whitener * self._scale)
+    def _has_stranger(self) -> bool:
+        return bool(length(self._stranger) > 0)
+
+    def _less(self, table: Floats, rows: Floats, gas: Any, nearest: Any) -> Any:
+        """Rows less the mean of their class; and less its nearest exemplar, if exemplars lead."""
+        mean = gas * self._class_rows
+        rest = word(rows - table[mean])
+        return rest if self._state.mean_odds >= 0 else word(rest - table[mean + nearest])
+
+    def _whiten(self, change: Floats) -> Any:
+        return word(change @ self._whitener * self._scale)
 
     def _split(self) -> None:
-        self._whitener, self._centroids = np.split(self._columns, [self._format.features])
-        self._mean_rows = np.arange(0, len(self.patterns), self._class_rows)
-        self._class_share = reciprocal(len(self._mean_rows))
+        count = self._format.features
+        self._whitener, (self._stranger,), self._centroids = np.split(
+            self._rows, [count, count + 1]
+        )
+        self._class_share = reciprocal(len(self.patterns) // self._class_rows)

@@ -188,10 +188,12 @@ def test_amaranths_simulator_agrees():
     assert_equal(train(data), data.take(slice(2)), learn=True, simulator="amaranth")
 
 
-def test_the_exported_verilog_learns_in_icarus(model, core, synthetic):
-    rows = eventful(synthetic, np.random.default_rng(0), rows=2).take(slice(8))
+@pytest.mark.parametrize("count", [2, pytest.param(8, marks=pytest.mark.long)])
+def test_the_exported_verilog_learns_in_icarus(model, core, synthetic, count):
+    rows = eventful(synthetic, np.random.default_rng(0), rows=2).take(slice(count))
     samples, targets = model.encode(rows), rows.targets(model.classes)
-    wanted, _ = twin.learn(core.format, model.classifier.state, samples, np.full(8, targets[-1]))
+    held = np.full(count, targets[-1])
+    wanted, _ = twin.learn(core.format, model.classifier.state, samples, held)
     got = stream_in_icarus(
         to_verilog(model),
         len(rows),
@@ -211,9 +213,10 @@ def test_the_logarithm_equals_the_twin():
     assert np.array_equal(run.payloads, log2(numbers))
 
 
-def test_proof_that_the_logarithm_loses_and_repeats_nothing():
+@pytest.mark.parametrize("width", [8, pytest.param(12, marks=pytest.mark.long)])
+def test_proof_that_the_logarithm_loses_and_repeats_nothing(width):
     m = Module()
-    m.submodules.block = block = Logarithm(12)
+    m.submodules.block = block = Logarithm(width)
     m.d.comb += [Assume(steady(m, block.i)), Assert(steady(m, block.o))]
     conserved(m, transfer(block.i), transfer(block.o), most=1)
     prove(m, block, covers=[transfer(block.o)])

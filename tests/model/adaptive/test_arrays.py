@@ -22,12 +22,12 @@ from enose.sim.native import accelerated
 
 # The least right and the most wrong, with 0, 1 and 5 labels.
 FLOORS = {
-    "uci-sparse": [(49, 16), (85, 2.5), (89, 1.5)],
-    "cqu-boards": [(41, 22), (57, 22), (79, 11)],
-    "home": [(42, 16), (47, 23), (52, 12)],
-    "rooms": [(30, 47), (48, 30), (58, 23)],
-    "twin-boards": [(78, 7), (96, 1), (95, 1)],
-    "uniman": [(94, 1), (84, 5), (90, 4.5)],
+    "uci-sparse": [(52, 12), (87, 2.5), (90, 1)],
+    "cqu-boards": [(50, 34), (60, 21), (75, 12)],
+    "home": [(62, 21), (66, 18), (76, 12)],
+    "rooms": [(15, 13), (42, 20), (50, 11)],
+    "twin-boards": [(80, 4), (96, 1), (96, 1)],
+    "uniman": [(94, 2), (90, 4), (92, 4.5)],
 }
 
 
@@ -50,6 +50,13 @@ def test_right_and_wrong(runs, name):
         _, right, wrong = np.mean([each.percentages[:3] for each in seeds], axis=0)
         assert right >= least
         assert wrong <= most
+
+
+def test_the_means_over_the_arrays(runs):
+    """Nearest, right and wrong, with 0, 1 and 5 labels."""
+    table = [[[each.percentages[:3] for each in seeds] for seeds in runs[name]] for name in SIX]
+    got = np.mean(table, axis=(0, 2))
+    assert (got * [1, 1, -1] >= [[72, 60, -14], [83, 76, -9.5], [88, 82, -7]]).all(), got
 
 
 def test_confidence_and_health_tell_the_truth_on_every_array(runs):
@@ -88,22 +95,27 @@ def test_strangers_are_refused_under_drift(real_data):
     assert right >= 80
 
 
+@pytest.mark.long
+def test_strangers_are_refused_over_the_whole_uci_stream(whole):
+    assert stranger_scores(learning, whole)[3] >= 70
+
+
 def test_strangers_within_a_batch(whole):
     """The model's own limit leaves room for drift, so it refuses fewer than a limit of 5% does."""
     refused, falsely, at_five = strangers_within_batches(whole.batches)
     assert at_five >= 90
     assert falsely <= 5
-    assert refused >= 50
+    assert refused >= 65
 
 
 @pytest.mark.parametrize(
     ("labels", "order", "nearest", "right", "wrong"),
     [
-        (0, "shuffled", 93, 90, 2.5),
-        (1, "bursts", 94, 90, 3),
+        (0, "shuffled", 95.5, 91, 2.5),
+        (1, "bursts", 95, 91, 3),
         (5, "shuffled", 95.5, 92, 1),
-        pytest.param(0, "bursts", 85, 80, 8, marks=pytest.mark.long),
-        pytest.param(0, "file", 85, 75, 9, marks=pytest.mark.long),
+        (0, "file", 93.5, 88, 4),
+        pytest.param(0, "bursts", 93.5, 88, 4, marks=pytest.mark.long),
     ],
 )
 def test_the_whole_uci_stream(whole, labels, order, nearest, right, wrong):

@@ -110,14 +110,20 @@ def refusals(data, rng, share):
 
 
 @pytest.mark.parametrize("share", [0.2, 1])
-def test_an_unknown_gas_is_not_absorbed(synthetic, rng, share):
-    assert min(refusals(synthetic, rng, share)) >= 0.9
+def test_an_unknown_gas_is_not_absorbed(data, rng, share):
+    assert min(refusals(data, rng, share)) >= 0.9
 
 
-@pytest.mark.parametrize(("share", "least"), [(0.2, 0.7), (1, 0.35)])
-def test_a_real_stranger_is_only_partly_refused(uci, rng, share, least):
-    """A known weakness: the aim is 90% of each gas, and these floors are of the mean."""
-    assert np.mean(list(refusals(uci.by_batch()[6], rng, share))) >= least
+def test_a_stranger_that_was_refused_for_long_is_named_once_it_is_taught(data, rng):
+    past, future = halves(data)
+    gas = data.classes[-1]
+    model, strange = train(past.take(past.labels != gas)), of(future, gas)
+    _, model = model.learn_all(blind(drawn(strange, 300, rng)))
+    assert model.classifier.state.stranger.any()
+    _, model = model.learn_all(
+        concatenate([drawn(strange, 5, rng), blind(drawn(future, 300, rng))])
+    )
+    assert (model.classify(strange).gas == gas).mean() > 0.9
 
 
 def test_it_follows_a_sudden_drift_and_health_tells_of_it(case, rng):

@@ -46,10 +46,11 @@ def test_each_cause_is_told(synthetic):
 def test_a_row_between_two_close_classes_says_so():
     rng, targets = np.random.default_rng(0), np.arange(200) % 2
     logs = np.array([[0, 0.3, 0], [0.3, 0, 0]])[targets] + rng.normal(0, 0.1, (200, 3))
-    verdicts = enose.train(np.exp(logs), targets).classify(
-        np.exp([[0.15, 0.15, 0.02], [0, 0.3, 0]])
-    )
-    assert verdicts.extras["cause"].tolist() == ["between two", ""]
+    model, noise = enose.train(np.exp(logs), targets), rng.normal(0, 0.05, (200, 3))
+    between = model.classify(np.exp(noise[:, [0, 0, 2]]) * np.exp([0.15, 0.15, 0]))
+    assert (between.extras["cause"] == "between two").mean() > 0.2
+    assert np.median(between.extras["confidence"]) < 0.75
+    assert not model.classify(np.exp(noise) * np.exp([0, 0.3, 0])).unknown.any()
 
 
 @pytest.mark.parametrize("path", ["between/stages.csv", "between/mixture.csv", "several-clusters"])
@@ -62,7 +63,9 @@ def test_another_chip_gets_no_wrong_name(cases):
         enose.train(cases / "other-chip/chip1.csv"),
         enose.read(cases / "other-chip/chip2.csv"),
     )
-    assert (model.classify(later).gas == later.labels).all()
+    verdicts = model.classify(later)
+    assert (verdicts.columns()["nearest"] == later.labels).all()
+    assert verdicts.unknown.mean() < 0.35
 
 
 def test_a_stranger_beyond_one_class_is_refused_however_far_the_second_is():
