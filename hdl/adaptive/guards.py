@@ -55,21 +55,19 @@ class Guards:
             p.let(
                 state.leeway, Choice(explained, ONE, (state.leeway - rules.LEEWAY_FADE).at_least(0))
             )
-            in_a_run, most_lessons = self._count(), p.local(0)
+            in_a_run = self._count()
             counts = (self.taught != 0) | (judged.alien == 0)
             with p.when(counts | (judged.plausible != 0)):
                 self._toward(state.drifts, within(excess, 0, OCTAVE), rules.RATE)
             with p.when(counts):
                 self._track(in_a_run)
-            with p.each(state.classes):
-                p.let(most_lessons, state.lessons.at_least(most_lessons))
             p.set(Register.INDEX, self.gas)
             rarity = p.local((ONE - state.shares).at_least(ONE - rules.MOST_SHARE))
             p.let(rarity, weighed((level(rarity) - UNITY, rules.CROWDING)).at_least(LEAST_WEIGHT))
             p.let(self.common, times(factor(rarity + rules.COMMON_MOVE), drift, LEVEL_BITS))
-            surprising = (self.gas != seen.gas) | (most_lessons < rules.LONG_RUN * LESSON)
-            far = excess > rules.WILD_EXCESS
-            p.let(self.news, (self.taught != 0) & ((in_a_run == 0) & surprising | far))
+            p.let(self.news, 0)
+            with p.when(self.taught != 0):
+                self._find_news(excess, in_a_run)
             p.let(self.grow, excess < 0)
             fresh = p.local(LESSON_LEVEL - level(state.lessons))
             sure = (judged.confidence >= rules.SURE) & (judged.odd == 0)
@@ -84,6 +82,17 @@ class Guards:
                 self._self_train(excess, fresh, rarity, drift)
             p.let(self.move, factor(self.move.at_most(0)))
             p.let(self.shrink, within(self.shrink, LEAST_SHRINK, MOST_SHRINK))
+
+    def _find_news(self, excess: Variable, in_a_run: Variable) -> None:
+        p, state, most = self._p, self._state, self._p.local(0)
+        with p.each(state.classes):
+            p.let(most, state.lessons.at_least(most))
+        p.set(Register.INDEX, self.gas)
+        always = (most < rules.LONG_RUN * LESSON) | (excess > rules.WILD_EXCESS)
+        changed, misnamed = self.gas != state.last_label, self.gas != self._seen.gas
+        surprising = misnamed & (changed | (in_a_run == 0)) | changed & (excess > rules.ODD_EXCESS)
+        p.let(self.news, always | surprising)
+        p.let(state.last_label, self.gas)
 
     def _count(self) -> Variable:
         """Gives whether the row's label is one of a long run."""
@@ -105,11 +114,10 @@ class Guards:
         agrees = Choice(self.gas == seen.gas, ONE, 0)
         credit = Choice(judged.confidence >= rules.SURE, ONE, judged.confidence)
         self._toward(state.health, Choice(self.taught != 0, agrees, credit), rules.RATE)
-        with p.when(in_a_run == 0):
-            with p.when(self.taught != 0):
-                self._toward(state.vouched, ONE, rules.RATE)
-            p.set(Register.INDEX, seen.gas)
-            self._toward(state.novelties, judged.novelty, rules.RATE)
+        with p.when((self.taught != 0) & (in_a_run == 0)):
+            self._toward(state.vouched, ONE, rules.RATE)
+        p.set(Register.INDEX, seen.gas)
+        self._toward(state.novelties, judged.novelty, rules.RATE)
 
     def _teach(self, excess: Variable, fresh: Variable) -> None:
         p = self._p

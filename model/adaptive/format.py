@@ -66,6 +66,7 @@ FIELDS = {
     "mean_odds": Field("A mean's weight over an exemplar's, as a level", span=_RATIO),
     "health": Field("The mean confidence in recent rows, and agreement with labels", span=_SHARE),
     "leeway": Field("Above 0, drift or a label lately explains odd rows", span=_SHARE, first=0),
+    "last_label": Field("The class that was taught last", span=(0, MAX_CLASSES - 1), first=0),
     "ceiling": Field("The most confidence and health that are reported", span=_SHARE),
     "turn": Field("The whitener's row that was checked last", span="features", first=0),
     "stale": Field("The centroid that is computed afresh next", span="rows", first=0),

@@ -57,6 +57,7 @@ class Guards:
 
     def __init__(self, format: AdaptiveFormat, state: AdaptiveState) -> None:
         self._exemplars, self.health, self._leeway = format.exemplars, state.health, state.leeway
+        self._last_label = state.last_label
         self._lists: dict[str, list[int]] = {n: getattr(state, n).tolist() for n in _BY_CLASS}
 
     @property
@@ -65,7 +66,8 @@ class Guards:
 
     def fields(self) -> dict[str, Any]:
         """Its part of an `AdaptiveState`."""
-        return {**self._lists, "health": self.health, "leeway": self._leeway}
+        words = {"health": self.health, "leeway": self._leeway, "last_label": self._last_label}
+        return self._lists | words
 
     def spread(self, gas: int) -> int:
         return self._lists["spreads"][gas]
@@ -103,14 +105,12 @@ class Guards:
         rare = ONE - min(shares[gas], rules.MOST_SHARE)
         rarity = max(int(weighed((level(rare * rare) - UNITY, rules.CROWDING))), LEAST_WEIGHT)
         common = times(drift, int(factor(rarity + rules.COMMON_MOVE)), LEVEL_BITS)
-        in_a_log = max(lessons) >= rules.LONG_RUN * LESSON
-        surprising = not in_a_run and (gas != seen.gas or not in_a_log)
-        news, replaced = taught and (surprising or excess > rules.WILD_EXCESS), oldest[gas]
-        fresh = LESSON_LEVEL - int(level(lessons[gas] ** 2))  # one over their number
+        news, replaced = taught and self._is_news(gas, gas != seen.gas, excess), oldest[gas]
         # A label that gainsays a sure verdict on a usual row may be a slip. It counts if repeated.
         sure = judged.confidence >= rules.SURE and not judged.odd
         if sure and gas != seen.gas and lessons[gas] < LONE_LABEL:
             return Lesson(False, replaced, 0, 0, LEAST_SHRINK, False)
+        fresh = LESSON_LEVEL - int(level(lessons[gas] ** 2))  # one over their number
         if news:
             oldest[gas] = (replaced + 1) % self._exemplars
             shrink = fresh + rules.TAUGHT_STEP
@@ -129,6 +129,16 @@ class Guards:
             )
         move, shrink = int(factor(min(move, 0))), int(within(shrink, LEAST_SHRINK, MOST_SHRINK))
         return Lesson(news, replaced, move, common, shrink, excess < 0)
+
+    def _is_news(self, gas: int, misnamed: bool, excess: int) -> bool:
+        """A few labels always are. Of many only a surprise is, and within a run only a wild row."""
+        lessons, many = self._lists["lessons"], rules.LONG_RUN * LESSON
+        repeated, self._last_label = gas == self._last_label, gas
+        if max(lessons) < many or excess > rules.WILD_EXCESS:
+            return True
+        if not repeated:
+            return misnamed or excess > rules.ODD_EXCESS
+        return misnamed and lessons[gas] < many
 
     def _count(self, gas: int, taught: bool) -> bool:
         """Gives whether the row's label is one of a long run."""
@@ -150,5 +160,4 @@ class Guards:
         self.health = _toward(self.health, outcome, rules.RATE)
         if not in_a_run:
             vouched[gas] = _toward(vouched[gas], ONE, rules.RATE * taught)
-            novelty = int(judged.novelty)
-            novelties[seen.gas] = _toward(novelties[seen.gas], novelty, rules.RATE)
+        novelties[seen.gas] = _toward(novelties[seen.gas], int(judged.novelty), rules.RATE)

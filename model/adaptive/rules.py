@@ -35,8 +35,8 @@ RATE, SHARE_RATE = share(0.019), share(0.0029)
 
 # A first label moves its class, and shrinks the whitener, by this share of the residual.
 TAUGHT_STEP, TAUGHT_MOVE_SLOPE = octaves(0.66), weight(-1.5)  # as the excess grows
-# After so many recent labels of one class, only those on wild or misnamed rows can be news.
-LONG_RUN = 12
+# After so many recent labels of one class, a label is news only if it surprises.
+LONG_RUN = 7
 
 # Any other row does so more gently: less if it is in doubt, or of a class that comes often.
 SELF_MOVE, SELF_SHRINK = octaves(0.024), octaves(0.027)

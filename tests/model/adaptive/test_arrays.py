@@ -142,3 +142,14 @@ def test_true_labels_in_the_order_of_a_log_do_no_harm(real_data):
     _, after = accelerated(model).learn(data.take(np.sort(rows[1000:4000])))
     before, later = ((each.classify(scored).gas == scored.labels).mean() for each in (model, after))
     assert later >= max(before - 0.03, 0.92)
+
+
+def test_a_stream_in_which_every_row_has_a_label_does_better_than_one_with_none(whole):
+    (x, y), *later = whole.batches
+    rng, parts = np.random.default_rng(0), []
+    for values, gases in later:
+        rows = rng.permutation(len(gases))[:400]
+        parts.append((values[rows], gases[rows]))
+    stream, truth = map(np.concatenate, zip(*parts, strict=True))
+    taught, blind = ((learning(x, y, stream, given).gas == truth).mean() for given in (truth, None))
+    assert taught >= max(blind, 0.92)
