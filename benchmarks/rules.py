@@ -29,7 +29,7 @@ from trial import (
 
 import enose
 from enose.model.adaptive import rules
-from enose.model.adaptive.arithmetic import OCTAVE, ONE, REACH, WORD_MAX
+from enose.model.adaptive.arithmetic import OCTAVE, ONE, REACH, WORD_MAX, within
 from enose.model.support.parallel import run_all
 from enose.sim import native
 
@@ -94,10 +94,11 @@ def _with_a_dead_sensor() -> float:
 
 
 def _wild_strangers() -> float:
-    """Synthetic: rows of one board in which each sensor's gain is off by up to a factor of 3."""
-    (x, y), rng = array("twin-boards").batches[0], np.random.default_rng(0)
-    gains = 3 ** rng.uniform(-1, 1, (len(x), 8)).repeat(3, axis=1)
-    return 100 * float(enose.train(x, y).classify(x * gains).unknown.mean())
+    """Synthetic: the training rows, ten times as large."""
+    firsts = (array(name).batches[0] for name in SIX[1:])
+    return 100 * float(
+        np.mean([enose.train(x, y).classify(10 * x).unknown.mean() for x, y in firsts])
+    )
 
 
 def _a_lasting_stranger() -> float:
@@ -121,9 +122,9 @@ def _measures(constants: dict[str, int]) -> np.ndarray:
             [scores(learning, array(name), n, range(2)) for name in SIX for n in LABELS], 0
         )
         refused = np.mean([stranger_scores(learning, array(name))[3] for name in WITH_STRANGERS])
-        whole = scores(learning, array("uci"), 0, [0], "bursts")[1]
+        whole = [scores(learning, array("uci"), 0, [0], order)[1] for order in ("bursts", "file")]
         others = _after_a_labelled_log(), _with_a_dead_sensor(), _wild_strangers()
-        return np.array([*six[1:], refused, _a_lasting_stranger(), _frozen(), whole, *others])
+        return np.array([*six[1:], refused, _a_lasting_stranger(), _frozen(), *whole, *others])
 
 
 def removal() -> None:
@@ -135,6 +136,7 @@ def removal() -> None:
         "Lasting stranger",
         "Frozen",
         "UCI bursts",
+        "UCI file",
         "Labelled log",
         "Dead sensor",
         "Wild rows",
@@ -163,7 +165,7 @@ def held_out() -> None:
     del tuned["OCTAVE"]
     candidates = [
         {
-            name: min(round(value * rng.lognormal(0, SPREAD)), WORD_MAX)
+            name: within(round(value * rng.lognormal(0, SPREAD)), -WORD_MAX, WORD_MAX)
             for name, value in tuned.items()
         }
         for _ in range(CANDIDATES)
