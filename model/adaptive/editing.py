@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..support.arrays import Ints, saturate
 from .arithmetic import OCTAVE
 from .format import AdaptiveFormat
@@ -24,7 +25,12 @@ def regrouped(
     by_class = state.patterns.reshape(state.classes, format.class_rows, format.features)
     patterns = np.vstack([_merged(by_class[list(group)], state.whitener) for group in groups])
     centroids = centroids_of(patterns, len(groups), state.whitener / 2**state.shift)
-    if any(_apart(format, state, group) for group in groups):
+    if clusters := max(len(group) * _apart(format, state, group) for group in groups):
+        if clusters > format.exemplars:
+            raise InputError(
+                f"a class of this model can hold {format.exemplars} unlike gases, not {clusters}; "
+                "give them one label, and train again"
+            )
         fields["mean_odds"] = CLUSTERED_ODDS
     if format.doses:
         labels = np.zeros(format.slots + 1, np.int64)
@@ -43,13 +49,13 @@ def _apart(format: AdaptiveFormat, state: AdaptiveState, group: Sequence[int]) -
 
 
 def _merged(classes: Ints, whitener: Ints) -> Ints:
-    """The first's mean, and the patterns that cover all of them best, taken farthest first."""
+    """The first's mean; and as exemplars that mean and the other patterns, farthest first."""
     if len(classes) == 1:
         return np.asarray(classes[0])
     offsets = classes * (np.arange(classes.shape[1]) > 0)[:, None]
     rows = np.vstack(offsets + classes[:, :1] - classes[0, 0])
     whitened, chosen, gaps = rows @ whitener.astype(float), [0], np.full(len(rows), np.inf)
-    while len(chosen) < classes.shape[1]:
+    while len(chosen) < classes.shape[1] - 1:
         gaps = np.minimum(gaps, np.linalg.norm(whitened - whitened[chosen[-1]], axis=1))
         chosen.append(int(gaps.argmax()))
-    return np.vstack([classes[0, 0], rows[chosen[1:]]])
+    return np.vstack([classes[0, 0], rows[chosen]])

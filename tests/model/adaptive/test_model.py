@@ -172,3 +172,13 @@ def test_accuracy_within_a_batch_with_and_without_gain_drift(uci):
     fresh, aged = np.mean(scores, axis=0)
     assert fresh >= 0.993
     assert fresh - aged < 0.01
+
+
+def test_unlike_gases_merge_while_each_can_keep_an_exemplar():
+    data = blobs(np.random.default_rng(0), 128, 5)
+    stored, targets = train(data).classifier, data.targets(data.classes)
+    verdicts = stored.regrouped([[0], [1], [2, 3, 4]]).classify(data.responses)
+    assert np.array_equal(verdicts.nearest, targets.clip(max=2))
+    assert not verdicts.unknown.any()
+    with pytest.raises(InputError, match="3 unlike gases, not 4"):
+        stored.regrouped([[0], [1, 2, 3, 4]])
