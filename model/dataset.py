@@ -192,6 +192,7 @@ class Dataset(Shown):
         return np.fromiter(map(index.__getitem__, self.labels), np.int64, len(self))
 
     def require_rows(self) -> None:
+        """Refuse data that holds no exposure."""
         if not len(self):
             raise InputError(f"{self.name} holds no exposure; give recordings of gas")
 

@@ -105,7 +105,10 @@ class Guards:
         rare = ONE - min(shares[gas], rules.MOST_SHARE)
         rarity = max(int(weighed((level(rare * rare) - UNITY, rules.CROWDING))), LEAST_WEIGHT)
         common = times(drift, int(factor(rarity + rules.COMMON_MOVE)), LEVEL_BITS)
-        news, replaced = taught and self._is_news(gas, gas != seen.gas, excess), oldest[gas]
+        news = taught and self._is_news(gas, gas != seen.gas, excess, in_a_run)
+        if taught:
+            self._last_label = gas
+        replaced = oldest[gas]
         # A label that gainsays a sure verdict on a usual row may be a slip. It counts if repeated.
         sure = judged.confidence >= rules.SURE and not judged.odd
         if sure and gas != seen.gas and lessons[gas] < LONE_LABEL:
@@ -116,10 +119,11 @@ class Guards:
             shrink = fresh + rules.TAUGHT_STEP
             move = weighed((shrink, WHOLE), (max(excess, 0), rules.TAUGHT_MOVE_SLOPE))
         else:
-            strange = max(within(judged.strangeness) + rules.SAFE_NOVELTY, 0)
-            doubt = min(weighed((strange, -rules.CAUTION)), judged.clarity - rules.SAFE_CLARITY)
             if taught:  # a long run of labels is averaged, and not chased
                 doubt = min(octaves(rules.LONG_RUN) + fresh, 0)
+            else:
+                strange = max(within(judged.strangeness) + rules.SAFE_NOVELTY, 0)
+                doubt = min(weighed((strange, -rules.CAUTION)), judged.clarity - rules.SAFE_CLARITY)
             trust = max(rarity + 2 * within(doubt), LEAST_WEIGHT)
             move = trust + rules.SELF_MOVE
             shrink = weighed(
@@ -130,15 +134,13 @@ class Guards:
         move, shrink = int(factor(min(move, 0))), int(within(shrink, LEAST_SHRINK, MOST_SHRINK))
         return Lesson(news, replaced, move, common, shrink, excess < 0)
 
-    def _is_news(self, gas: int, misnamed: bool, excess: int) -> bool:
+    def _is_news(self, gas: int, misnamed: bool, excess: int, in_a_run: bool) -> bool:
         """A few labels always are. Of many only a surprise is, and within a run only a wild row."""
-        lessons, many = self._lists["lessons"], rules.LONG_RUN * LESSON
-        repeated, self._last_label = gas == self._last_label, gas
-        if max(lessons) < many or excess > rules.WILD_EXCESS:
+        if max(self._lists["lessons"]) < rules.LONG_RUN * LESSON or excess > rules.WILD_EXCESS:
             return True
-        if not repeated:
+        if gas != self._last_label:
             return misnamed or excess > rules.ODD_EXCESS
-        return misnamed and lessons[gas] < many
+        return misnamed and not in_a_run
 
     def _count(self, gas: int, taught: bool) -> bool:
         """Gives whether the row's label is one of a long run."""
@@ -158,6 +160,6 @@ class Guards:
         credit = ONE if judged.confidence >= rules.SURE else int(judged.confidence)
         outcome = ONE * (gas == seen.gas) if taught else credit
         self.health = _toward(self.health, outcome, rules.RATE)
-        if not in_a_run:
-            vouched[gas] = _toward(vouched[gas], ONE, rules.RATE * taught)
+        if taught and not in_a_run:
+            vouched[gas] = _toward(vouched[gas], ONE, rules.RATE)
         novelties[seen.gas] = _toward(novelties[seen.gas], int(judged.novelty), rules.RATE)

@@ -16,7 +16,7 @@ from .distances import HIGHEST_COSINE, SHORTEST_OFFSET
 from .format import FEATURE_LIMIT, AdaptiveFormat
 from .judgement import Sighting
 from .state import AdaptiveState
-from .twin import is_faulty, two_least
+from .twin import is_faulty, least_and_lead
 
 
 def logarithms(floors: Ints, samples: Floats) -> Floats:
@@ -55,7 +55,7 @@ def sight(
     scores = np.log2(np.maximum(distances, 1)) * OCTAVE
     if mean_odds >= 0:
         scores = (scores + chords - spreads * rules.WIDE_FAVOUR / 2**WEIGHT_BITS) / 2
-    gas, own, lead = two_least(scores)
+    gas, own, lead = least_and_lead(scores)
 
     units = unit(means)
     residual = whitened - means[gas] - (mean_odds < 0) * classes[gas, nearest[own]]

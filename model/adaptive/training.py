@@ -28,6 +28,7 @@ _FOLDS, _MOST_HELD_OUT = 3, 500  # rows of a class in a fold
 _DOUBTED_ROWS = 12  # a class's own spread counts as much as that of all once it has so many
 _COLUMN_HEADROOM = 3
 _WHITENED_PEAK = 1 << 11
+_LEAST_PEAK = 4  # standard deviations
 _FINE = 1 << 10  # a standard deviation, while rows are held out
 
 
@@ -72,9 +73,7 @@ def fit_state(
     patterns = np.rint(patterns)
     longest = np.linalg.norm(whitener, axis=1).max()
     fill = 2 ** (format.column_limit / OCTAVE) / _COLUMN_HEADROOM / longest
-    peak = max(
-        np.abs(centroids_of(patterns, len(classes), whitener)).max(), 4
-    )  # four standard deviations
+    peak = max(np.abs(centroids_of(patterns, len(classes), whitener)).max(), _LEAST_PEAK)
     shift = int(np.clip(np.ceil(np.log2(fill * peak / _WHITENED_PEAK)), 0, 31))
     columns = np.rint(whitener * fill)
     spreads = _spreads(trial.distances, format.features) + octaves(fill / 2**shift / _FINE)

@@ -52,7 +52,7 @@ def is_faulty(features: Floats, means: Floats) -> Any:
     return (wild > 0) & (wild <= most_faulty(features.shape[-1]))
 
 
-def two_least(scores: Any) -> tuple[Any, Any, Any]:
+def least_and_lead(scores: Any) -> tuple[Any, Any, Any]:
     """The place of the least, where the first of equals wins; its index in `scores`; its lead."""
     place, ranked = scores.argmin(axis=-1), np.sort(scores)
     index = (np.arange(len(place)), place) if place.ndim else place
@@ -103,10 +103,10 @@ class IntegerGeometry:
         chords, reaches = chords_to(whitened, centroids, lengths)
         if odds >= 0:
             favours = weighed((spreads, rules.WIDE_FAVOUR))
-            gas, own, lead = two_least(self.distances + chords - favours)
+            gas, own, lead = least_and_lead(self.distances + chords - favours)
             lead = times(lead, ONE // 2)
         else:
-            gas, own, lead = two_least(self.distances)
+            gas, own, lead = least_and_lead(self.distances)
 
         units, energy = units_of(centroids, lengths), np.vecdot(whitened, whitened)
         codes = angle(self._angle_format, np.vecdot(whitened, units[gas]), energy)

@@ -7,6 +7,7 @@ import numpy as np
 from ..support.arrays import Floats
 from .headings import seconds_per_unit
 
+EPOCH_SECONDS = 0.94e9  # A clock that starts beyond this tells the date.
 _TICKS_TO_JUDGE = 200
 
 
@@ -28,7 +29,8 @@ def tick(times: Floats) -> float | None:
 
 def unix_unit(value: float) -> float | None:
     """The seconds in one unit, if `value` is a Unix time of this century."""
-    return next((unit for unit in (1.0, 1e-3, 1e-6, 1e-9) if 0.94e9 < value * unit < 4.1e9), None)
+    units = (1.0, 1e-3, 1e-6, 1e-9)
+    return next((unit for unit in units if EPOCH_SECONDS < value * unit < 4.1e9), None)
 
 
 def clock_unit(heading: str, times: Floats, step: float) -> float | None:

@@ -170,7 +170,8 @@ def label_tables(
 ) -> tuple[LabelSource, list[Table]]:
     """Give every table labels, with one spelling for each class, and say where they are from."""
     classes = expected.classes if expected else ()
-    paths, source = _Paths(list(map(_naming_path, tables)), classes), options.labels_from
+    named = list(map(_naming_path, tables))
+    paths, source = _Paths(named, classes), options.labels_from
     lacking = [table.source for table in tables if table.labels is None]
     if lacking and source == "column" and expected is None:
         raise InputError(f"{lacking[0]} has no label column; name one with --label")
@@ -180,7 +181,7 @@ def label_tables(
     if source == "column" and lacking and not options.labels_from:
         # A file without the column may be named as one of the classes.
         gases = {cell for table in tables if table.labels is not None for cell in table.labels}
-        names = _Paths(list(map(_naming_path, tables)), [*classes, *filter(None, gases)]).guess()[1]
+        names = _Paths(named, [*classes, *filter(None, gases)]).guess()[1]
     spelt = {label_key(name): name for name in classes}
     labelled = []
     for table, name in zip(tables, names, strict=True):

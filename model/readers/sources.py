@@ -114,8 +114,8 @@ def _stored(sources: Sequence[PathLike], options: ReadOptions, expected: Expecte
     kind = "clips" if windows and options.kind != "raw" else kind
     if kind != "table" and expected is None:
         tables = list(map(without_spikes, tables))
-    if kind != "table" and expected is None and not options.columns:
-        tables = drop_failed_sensors(tables)
+        if not options.columns:
+            tables = drop_failed_sensors(tables)
     # A model answers for every row that it is given, so none may be left out.
     tables = [mend(table, "table" if expected and kind == "clips" else kind) for table in tables]
     tables = [_at_rate(table, options.rate_hz) for table in tables]

@@ -10,10 +10,9 @@ import numpy as np
 from ..dataset import Column
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, Ints, Texts
+from .clocks import EPOCH_SECONDS
 from .options import ReadOptions
 from .sheet import find_column, matching
-
-_EPOCH_SECONDS = 0.94e9  # A clock that starts beyond this tells the date.
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ class Table:
         if not step or not seconds:
             return replace(self, timed=bool(step))
         if clock is not None:
-            clock = (clock - (clock[0] if clock[0] * seconds > _EPOCH_SECONDS else 0)) * seconds
+            clock = (clock - (clock[0] if clock[0] * seconds > EPOCH_SECONDS else 0)) * seconds
         return replace(self, timed=True, times=clock, rate_hz=float(f"{1 / step / seconds:.6g}"))
 
     def chosen(self, options: ReadOptions) -> Self:

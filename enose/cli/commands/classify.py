@@ -87,7 +87,7 @@ def _learn(args: argparse.Namespace, model: Model, data: Dataset) -> tuple[Verdi
     if args.engine == "fixed" and len(data) >= ROWS_WORTH_COMPILING:
         from enose.sim.native import accelerated
 
-        model = model.succeeded_by(accelerated(model))
+        model = accelerated(model)
     if args.engine in ON_HOST:
         verdicts, after = learn_around(model, data, reasons != "", args.engine)
     else:
